@@ -1,0 +1,18 @@
+"""The command line: one module per command, which parses, calls and prints.
+
+Commands import torch, numpy and rich inside their functions, so that `--help` does not wait.
+To add a command, import its function here and pass it to `app.add`.
+"""
+
+from aligncli.cli.application import Application
+
+app = Application(
+    help="A forced aligner: when each word and phoneme of a transcript was spoken.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def main() -> None:
+    app(prog_name="aligncli")
