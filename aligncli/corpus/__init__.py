@@ -1,6 +1,18 @@
 """Finds a corpus's utterances, and reads their audio and transcripts."""
 
 from aligncli.corpus.audio import Audio
+from aligncli.corpus.layouts import read_corpus
 from aligncli.corpus.records import Failure, Recording, Turn, Utterance
+from aligncli.corpus.tiers import read_textgrid
+from aligncli.text.files import read_text
 
-__all__ = ["Audio", "Failure", "Recording", "Turn", "Utterance"]
+__all__ = [
+    "Audio",
+    "Failure",
+    "Recording",
+    "Turn",
+    "Utterance",
+    "read_corpus",
+    "read_text",
+    "read_textgrid",
+]

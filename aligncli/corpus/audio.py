@@ -57,7 +57,9 @@ class Audio:
         for at in range(0, self.length, size):
             count = min(size, self.length - at)
             if isinstance(self.source, Path):
-                block = soundfile.read(self.source, count, self.start + at, None, "float32", True)[0]
+                block = soundfile.read(self.source, count, self.start + at, None, "float32", True)[
+                    0
+                ]
             else:
                 block = self.source[at : at + count]
             mono = block[:, 0].copy() if block.shape[1] == 1 else block.mean(axis=1)
