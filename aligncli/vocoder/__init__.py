@@ -1,0 +1,1 @@
+"""Speaks an alignment, or a recording's mel, back: what `resynth` is made of."""

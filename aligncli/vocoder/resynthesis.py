@@ -1,0 +1,88 @@
+"""From a recording to the samples that `resynth` writes."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+import soxr
+import torch
+from torch import Tensor
+
+from aligncli.corpus import Audio
+from aligncli.vocoder.decoder import Decoder
+from aligncli.vocoder.streams import framed, overlapped
+from aligncli.vocoder.track import Interval, Track
+from aligncli.vocoder.univnet import UnivNet
+from aligncli.vocoder.vocoders import GriffinLim, SourceFilter, Vocoder
+from aligncli.vocoder.voice import measure
+
+
+class Resynthesiser:
+    def __init__(self, vocoder: Vocoder) -> None:
+        self.vocoder, self.rate = vocoder, vocoder.mel.rate
+
+    @classmethod
+    def load(cls, name: str = "bundled") -> "Resynthesiser":
+        """`name` is bundled, griffin-lim, or a UnivNet's folder or hub name."""
+        if name == "bundled":
+            return cls(SourceFilter.load())
+        return cls(GriffinLim() if name == "griffin-lim" else UnivNet.load(name))
+
+    @cached_property
+    def decoder(self) -> Decoder:
+        return Decoder.load()
+
+    def length(self, audio: Audio) -> int:
+        """The number of samples that `speak` gives."""
+        return max(1, round(audio.duration * self.rate))
+
+    def speak(
+        self,
+        audio: Audio,
+        speakers: Sequence[Iterable[Interval]] | None = None,
+        stereo: bool = False,
+    ) -> Iterator[np.ndarray]:
+        """Blocks of [samples, channels] that say each speaker's phones or, given none, the mel.
+
+        In stereo the recording is on the left.
+        """
+        mel, left = self.vocoder.mel, self.length(audio)
+        original = _exactly(left, audio.blocks(self.rate))
+        mels = self._claimed(audio, speakers) if speakers is not None else mel.stream(original)
+        channels = [self.vocoder.speak(mels)]
+        if stereo:
+            channels.insert(0, framed(_exactly(left, audio.blocks(self.rate)), mel.hop))
+        for block in overlapped(lambda *parts: torch.stack(parts, -1), *channels, context=0):
+            samples = block.flatten(0, 1)[:left].numpy()
+            left -= len(samples)
+            yield samples
+
+    def _claimed(self, audio: Audio, speakers: Sequence[Iterable[Interval]]) -> Iterator[Tensor]:
+        """The mel of the phones. Of the recording, only each speaker's averages get into it."""
+        decoder, mel = self.decoder, self.decoder.mel
+        length = max(1, round(audio.duration * mel.rate))
+        tracks = [Track.of(phones, -(-length // mel.hop), mel.frame_rate) for phones in speakers]
+        voices = measure(
+            mel.stream(_exactly(length, audio.blocks(mel.rate))), tracks, decoder.pitch
+        )
+        each = zip(*map(decoder.stream, tracks, voices), strict=True)
+        mels = (torch.stack(chunks).amax(0) for chunks in each)
+        if self.vocoder.mel == mel:
+            return mels
+        # Harmonics lie differently in other bands, so the way to another mel is through sound.
+        resampler = soxr.ResampleStream(mel.rate, self.rate, 1)
+
+        def resampled() -> Iterator[np.ndarray]:
+            for block in SourceFilter.load().speak(mels):
+                yield resampler.resample_chunk(block.flatten().numpy())
+            yield resampler.resample_chunk(np.empty(0, np.float32), last=True)
+
+        return self.vocoder.mel.stream(_exactly(self.length(audio), resampled()))
+
+
+def _exactly(length: int, blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+    """Cut or filled up to this many samples, since resampling can be out by one."""
+    for block in blocks:
+        yield block[:length]
+        length = max(0, length - len(block))
+    yield np.zeros(length, np.float32)

@@ -1,0 +1,64 @@
+"""All that the mel decoder is told of what was said: one speaker's phones and their durations."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from aligncli.alignment import NOISE
+from aligncli.errors import InputError
+from aligncli.text import ARPABET
+
+PAUSE, UNCLEAR = 0, 1
+PHONES = ("", NOISE.upper(), *sorted({phone.rstrip("012") for phone in ARPABET}))
+STRESSES = ("", "0", "1", "2")
+_CODES = {
+    phone + digit: (number, stress)
+    for number, phone in enumerate(PHONES)
+    for stress, digit in enumerate(STRESSES)
+    if number > UNCLEAR or not digit
+} | dict.fromkeys(("SIL", "SP"), (PAUSE, 0))
+
+Interval = tuple[float, float, str]  # start and end in seconds, and a phone
+
+
+@dataclass(frozen=True)
+class Track:
+    """Phones and pauses, which cover every frame. All fields are [phones]."""
+
+    phones: Tensor
+    stresses: Tensor
+    ends: Tensor  # in frames
+
+    @classmethod
+    def of(cls, intervals: Iterable[Interval], frames: int, frame_rate: float) -> "Track":
+        """From ARPAbet intervals in time order, with or without stress digits and pauses."""
+        rows, done = [], 0
+        for start, end, label in intervals:
+            if (code := _CODES.get(label.strip().upper())) is None:
+                raise InputError(
+                    f"cannot speak the phone {label!r} at {start:.2f} s: "
+                    "--from alignment knows only ARPAbet"
+                )
+            if code[0] != PAUSE:
+                if (first := min(round(start * frame_rate), frames)) > done:
+                    rows.append((PAUSE, 0, first))
+                done = min(max(round(end * frame_rate), done), frames)
+                rows.append((*code, done))
+        if done < frames:
+            rows.append((PAUSE, 0, frames))
+        return cls(*torch.tensor(rows).T.contiguous())
+
+    def owners(self, start: int, stop: int) -> Tensor:
+        """The index of the phone that each of these frames is in."""
+        return torch.searchsorted(self.ends, torch.arange(start, stop), right=True)
+
+    def sounds(self, start: int, stop: int) -> Tensor:
+        """The phone of each of these frames."""
+        return self.phones[self.owners(start, stop)]
+
+    def part(self, first: int, stop: int) -> tuple["Track", int]:
+        """These phones as a track of their own, and the frame at which it starts."""
+        start, kept = int(self.ends[first - 1]) if first else 0, slice(first, stop)
+        return Track(self.phones[kept], self.stresses[kept], self.ends[kept] - start), start

@@ -1,0 +1,135 @@
+"""A published UnivNet, read from a folder or a hub repository in the Hugging Face layout."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+from torch import Tensor
+
+from aligncli.errors import SetupError
+from aligncli.vocoder.generator import Generator, GeneratorConfig
+from aligncli.vocoder.mel import Mel
+from aligncli.vocoder.streams import CHUNK, noise, overlapped
+
+FILES = ("config.json", "preprocessor_config.json", "model.safetensors")
+
+# Their names for our settings and layers. A setting that a file omits has its published value.
+_GENERATOR = {
+    "num_mel_bins": "mels",
+    "model_in_channels": "noise_channels",
+    "model_hidden_channels": "channels",
+    "resblock_stride_sizes": "strides",
+    "resblock_kernel_sizes": "kernel_sizes",
+    "resblock_dilation_sizes": "dilations",
+    "kernel_predictor_hidden_channels": "predictor_channels",
+    "kernel_predictor_num_blocks": "predictor_blocks",
+    "kernel_predictor_conv_size": "predictor_kernel_size",
+    "leaky_relu_slope": "slope",
+}
+_MEL = {
+    "sampling_rate": "rate",
+    "hop_length": "hop",
+    "win_length": "window_length",
+    "filter_length": "fft_length",
+    "num_mel_bins": "bands",
+    "fmin": "low",
+    "fmax": "high",
+    "mel_floor": "power_floor",
+    "compression_clip_val": "floor",
+}
+_PUBLISHED_MEL = Mel(24000, 256, 1024, 1024, bands=100, power_floor=1e-9)
+_FIXED = {
+    "win_function": "hann_window",
+    "center": False,
+    "do_normalize": False,
+    "compression_factor": 1,
+}
+_LAYERS = {
+    r"conv_pre|input_conv": "first",
+    r"conv_post": "last",
+    r"convt_pre": "upsample",
+    r"kernel_conv": "kernels",
+    r"bias_conv": "biases",
+    r"kernel_predictor": "predictor",
+    r"resblocks\.(\d+)\.conv\b": r"layers.\1",
+    r"resblocks": "blocks",
+    r"conv1": "0",
+    r"conv2": "2",
+}
+
+
+class UnivNet:
+    def __init__(self, generator: Generator, mel: Mel) -> None:
+        self.generator, self.mel = generator, mel
+
+    @classmethod
+    def load(cls, name: str) -> "UnivNet":
+        """Only JSON and safetensors are read, so a checkpoint cannot run code."""
+        folder = Path(name) if Path(name).is_dir() else _download(name)
+        if missing := [file for file in FILES if not (folder / file).is_file()]:
+            raise SetupError(
+                f"the vocoder {name} has no {' and no '.join(missing)}; in transformers, "
+                "save_pretrained of the model and of its feature extractor writes what is needed"
+            )
+        try:
+            model, features = (json.loads((folder / file).read_bytes()) for file in FILES[:2])
+            config, mel = _settings(model, features)
+            tensors = load_file(folder / FILES[2])
+            normed = any(".parametrizations." in key for key in tensors)  # saved during training
+            generator = Generator(replace(config, norm="weight" if normed else "none"))
+            generator.load_state_dict({_our_name(key): tensors[key] for key in tensors})
+            mel(torch.zeros(1, mel.hop))  # bad settings fail here, and not once per recording
+        except (ValueError, TypeError, ArithmeticError, RuntimeError, SafetensorError) as error:
+            cause = " ".join(str(error).split())[:200]
+            raise SetupError(f"cannot use {name} as a UnivNet: {cause}") from None
+        return cls(generator.eval().requires_grad_(False), mel)
+
+    def speak(self, mels: Iterable[Tensor], chunk: int = CHUNK // 4) -> Iterator[Tensor]:
+        config = self.generator.config
+        return overlapped(
+            lambda mel, seed: self.generator(mel[None], seed[None])[0],
+            mels,
+            noise(config.noise_channels),
+            context=config.context,
+            chunk=chunk,
+        )
+
+
+def _download(name: str) -> Path:
+    from huggingface_hub import snapshot_download
+
+    try:
+        return Path(snapshot_download(name, allow_patterns=list(FILES)))
+    except (OSError, ValueError) as error:
+        raise SetupError(
+            f"the vocoder {name} is not bundled, griffin-lim or a folder, "
+            f"and the hub did not give it: {str(error).strip().splitlines()[0]}"
+        ) from None
+
+
+def _settings(model: Any, features: Any) -> tuple[GeneratorConfig, Mel]:
+    model, features = dict(model), dict(features)
+    if model.get("model_type") != "univnet":
+        raise ValueError(f"its model_type is {model.get('model_type')}")
+    for key, value in _FIXED.items():
+        if features.get(key, value) != value:
+            raise ValueError(f"its {key} is {features[key]}, and only {value} is supported")
+    config = GeneratorConfig(**{_GENERATOR[key]: model[key] for key in model.keys() & _GENERATOR})
+    mel = replace(_PUBLISHED_MEL, **{_MEL[key]: features[key] for key in features.keys() & _MEL})
+    if mel.fft_length is None:
+        mel = replace(mel, fft_length=1 << (mel.window_length - 1).bit_length())
+    if (config.hop, config.mels) != (mel.hop, mel.bands):
+        raise ValueError("its two config files disagree on the hop or the number of mels")
+    return config, mel
+
+
+def _our_name(key: str) -> str:
+    for theirs, ours in _LAYERS.items():
+        key = re.sub(theirs, ours, key)
+    return key
