@@ -5,6 +5,7 @@ To add a command, import its function here and pass it to `app.add`.
 """
 
 from aligncli.cli.application import Application
+from aligncli.cli.evaluate import evaluate
 
 app = Application(
     help="A forced aligner: when each word and phoneme of a transcript was spoken.",
@@ -12,6 +13,12 @@ app = Application(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.add(evaluate)
+
+
+@app.callback()
+def _commands() -> None:
+    pass
 
 
 def main() -> None:
