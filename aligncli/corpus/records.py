@@ -20,8 +20,13 @@ class Utterance:
     offset: float = 0.0  # seconds into the file
     duration: float | None = None  # seconds; None: to the end of the file
     channel: int | None = None  # from 0; None: all of them, mixed
+    slack: float = 0.0  # a duration that ends this near the file's end is its length, rounded
 
     def open_audio(self) -> Audio:
+        if self.slack and self.duration is not None:
+            rest = Audio.open(self.audio_path, self.offset, None, self.channel)
+            if rest.duration - self.duration <= self.slack:
+                return rest
         return Audio.open(self.audio_path, self.offset, self.duration, self.channel)
 
 
@@ -62,3 +67,7 @@ class Failure:
 
     id: str
     cause: str
+    untranscribed: Path | None = None  # the audio, if all that it lacks is a transcript
+
+
+Input = Recording | Failure

@@ -1,0 +1,89 @@
+"""Picks the library for an audio file, and remembers what was slow to find out."""
+
+import os
+import stat
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from aligncli.corpus.audio.decoder import Decoder, Header, Unsupported
+from aligncli.corpus.audio.sndfile import SndfileDecoder
+from aligncli.errors import InputError
+
+VIDEO_SUFFIXES = (".mp4", ".webm", ".mov", ".mkv", ".m4v", ".avi", ".mpg", ".mpeg", ".3gp")
+AUDIO_SUFFIXES = (
+    *(".wav", ".flac", ".mp3", ".ogg", ".opus", ".m4a", ".sph", ".aif", ".aiff", ".aifc", ".au"),
+    *(".snd", ".caf", ".w64", ".rf64", ".bwf", ".wave", ".nist", ".oga", ".voc", ".mp2", ".aac"),
+    *(".m4b", ".mka", ".weba", ".wma", ".amr", ".ac3", ".wv", *VIDEO_SUFFIXES),
+)
+BLOCK_SAMPLES = 2**19  # over all channels: small enough to stay in the processor's cache
+
+
+class _Version(NamedTuple):
+    path: Path
+    inode: int
+    size: int
+    modified: int
+
+
+# Seeking in some formats means scanning from the start, unless the file was left open. So the
+# last file of which a later part was read stays open, for the process that opened it.
+_left_open: dict[tuple[int, _Version], Decoder] = {}
+
+
+def read_header(path: Path) -> Header:
+    with _naming(path):
+        return _measure(_version(path))[0]
+
+
+def read_blocks(path: Path, start: int, count: int) -> Iterator[np.ndarray]:
+    with _naming(path):
+        version = _version(path)
+        header, open_decoder = _measure(version)
+        key = os.getpid(), version
+        decoder = _left_open.pop(key, None) or open_decoder(path)
+        try:
+            yield from decoder.read(start, count, BLOCK_SAMPLES // header.channels)
+        except BaseException:
+            decoder.close()
+            raise
+        if start:
+            _left_open.clear()  # a decoder closes when it is dropped
+            _left_open[key] = decoder
+        else:
+            decoder.close()
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, InputError) as error:
+        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
+
+
+def _version(path: Path) -> _Version:
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise InputError("it is not a file")
+    if not status.st_size:
+        raise InputError("the file is empty")
+    if not os.access(path, os.R_OK):
+        raise InputError("permission denied")
+    return _Version(path, status.st_ino, status.st_size, status.st_ctime_ns)
+
+
+@lru_cache(1024)
+def _measure(version: _Version) -> tuple[Header, Callable[[Path], Decoder]]:
+    try:
+        with closing(SndfileDecoder(version.path)) as decoder:
+            return decoder.measure(), SndfileDecoder
+    except Unsupported:
+        from aligncli.corpus.audio.ffmpeg import FfmpegDecoder  # slow to import
+
+        with closing(FfmpegDecoder(version.path)) as other:
+            return other.measure(), FfmpegDecoder

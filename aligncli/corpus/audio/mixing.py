@@ -1,0 +1,38 @@
+"""Several channels to one, losing nobody's voice."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+INVERTED = -0.3  # a correlation below this would cancel in a plain mean
+SILENT = 1e-4  # of the loudest channel's power
+STRIDE = 13  # a sample of the samples is enough to compare channels
+
+
+def mix(blocks: Iterable[np.ndarray], channel: int | None) -> Iterator[np.ndarray]:
+    """Mono float32 from [samples, channels]: `channel` unless it is silent, or else the mean."""
+    products: np.ndarray | float = 0.0
+    for block in blocks:
+        weights = np.ones(1)
+        if block.shape[1] > 1:
+            sample = block[::STRIDE].astype(np.float64)
+            products = sample.T @ sample + products
+            weights = _weights(np.asarray(products), channel)
+        if block.dtype == np.int16:
+            weights = weights / 2**15
+        first, *others = (
+            np.multiply(block[:, at], weights[at], dtype=np.float32) for at in weights.nonzero()[0]
+        )
+        for other in others:
+            first += other
+        yield first
+
+
+def _weights(products: np.ndarray, channel: int | None) -> np.ndarray:
+    power = products.diagonal()
+    loudest = power.argmax()
+    if channel is not None and power[channel] >= SILENT * power[loudest]:
+        return np.eye(len(power))[channel]
+    inverted = products[loudest] < INVERTED * np.sqrt(power * power[loudest])
+    signs = np.where(inverted, -1, 1)
+    return signs * signs[0] / len(power)  # the same whichever of an opposed pair is louder

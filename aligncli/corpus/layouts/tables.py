@@ -1,0 +1,81 @@
+"""Spreadsheets, Common Voice's TSV and LJSpeech's `metadata.csv`, as rows of named cells."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import chain, takewhile
+
+from aligncli.corpus.audio import AUDIO_SUFFIXES
+from aligncli.corpus.layouts.rows import PATH_KEYS, TEXT_KEYS, Fields, key_of
+from aligncli.errors import InputError
+
+SEPARATORS = "\t|;,"
+HEADING_LINES = 30  # how far down the header may be
+_AUDIO_NAME = re.compile(rf"(?:{'|'.join(map(re.escape, AUDIO_SUFFIXES))})\b", re.IGNORECASE)
+
+csv.field_size_limit(max(csv.field_size_limit(), 2**30))  # a cell may hold a whole chapter
+
+
+def parse_table(text: str) -> Iterator[tuple[int, Fields | InputError]] | None:
+    """Each row with its line number, or None if the text is not a table of transcripts."""
+    lines = text.split("\n")
+    filled = [at for at, line in enumerate(lines[: 10 * HEADING_LINES]) if line.strip()]
+    for at in filled[:HEADING_LINES]:
+        for separator in SEPARATORS:
+            keys = [key_of(cell) for cell in _cells(lines, at, separator, at + 1)[0]]
+            if {*keys} & {*PATH_KEYS, "id"} and {*keys} & {*TEXT_KEYS}:
+                return _headed(lines, at + 1, separator, keys)
+    for separator in "|\t":
+        rows = [at for at in filled[:HEADING_LINES] if separator in lines[at].strip()]
+        if rows and len(rows) >= len(filled[:HEADING_LINES]) / 2:
+            return _bare(lines, rows[0], separator)
+    return None
+
+
+def _headed(
+    lines: list[str], at: int, separator: str, keys: list[str]
+) -> Iterator[tuple[int, Fields | InputError]]:
+    while not keys[-1]:
+        keys.pop()
+    while at < len(lines):
+        # LJSpeech's quotation marks are part of the text, and need not be closed.
+        cells, end = _cells(lines, at, separator, at + 1 if separator == "|" else len(lines))
+        while cells and not cells[-1].strip():
+            cells.pop()
+        if len(cells) > len(keys) and keys[-1] in TEXT_KEYS:  # unquoted text with separators
+            cells[len(keys) - 1 :] = lines[at].split(separator, len(keys) - 1)[len(keys) - 1 :]
+        if len(cells) > len(keys):
+            yield at + 1, InputError(f"it has {len(cells)} cells, and the header has {len(keys)}")
+        elif cells and [key_of(cell) for cell in cells[:2]] != keys[:2]:  # else the header again
+            yield at + 1, dict(zip(keys, chain(cells, [""] * len(keys)), strict=False))
+        at = end
+
+
+def _bare(lines: list[str], first: int, separator: str) -> Iterator[tuple[int, Fields]]:
+    """`id|text|normalised text` or `id|text`; TTS recipes also write `path|speaker number|text`."""
+    for number, line in enumerate(lines[first:], first + 1):
+        name, *texts = (cell.strip() for cell in line.split(separator))
+        if texts := [text for text in texts if text]:
+            numbered = len(texts) > 1 and texts[0].isdigit() and _AUDIO_NAME.search(name)
+            speaker = texts[0] if numbered else None
+            yield number, {"id": name.strip('"'), "text": texts[-1], "speaker": speaker}
+        elif name:
+            yield number, {"id": name, "text": ""}
+
+
+def _cells(lines: list[str], at: int, separator: str, limit: int) -> tuple[list[str], int]:
+    """The row that starts on line `at`, and the line after it.
+
+    A quoted cell may span lines, but a stray quotation mark must not swallow the rows below.
+    """
+    if '"' in lines[at]:
+        below = takewhile(
+            lambda line: not _AUDIO_NAME.search(line), (lines[n] for n in range(at + 1, limit))
+        )
+        ended = (line + "\n" for line in chain([lines[at]], below))
+        reader = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            return next(reader), at + reader.line_num
+        except csv.Error:
+            pass
+    return lines[at].split(separator), at + 1
