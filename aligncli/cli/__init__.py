@@ -4,8 +4,10 @@ Commands import torch, numpy and rich inside their functions, so that `--help` d
 To add a command, import its function here and pass it to `app.add`.
 """
 
+from aligncli.cli.align import align
 from aligncli.cli.application import Application
 from aligncli.cli.evaluate import evaluate
+from aligncli.cli.score import score
 
 app = Application(
     help="A forced aligner: when each word and phoneme of a transcript was spoken.",
@@ -13,12 +15,9 @@ app = Application(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.add(align)
+app.add(score)
 app.add(evaluate)
-
-
-@app.callback()
-def _commands() -> None:
-    pass
 
 
 def main() -> None:

@@ -74,6 +74,15 @@ Jobs = Annotated[
         rich_help_panel=_RUNNING,
     ),
 ]
+Shard = Annotated[
+    str | None,
+    Option(
+        "--shard",
+        metavar="K/N",
+        help="Do only the Kth of N parts of the corpus, counting from 1.",
+        rich_help_panel=_RUNNING,
+    ),
+]
 Quiet = Annotated[
     bool,
     Option("--quiet", "-q", help="Print no progress and no summary.", rich_help_panel=_RUNNING),

@@ -12,9 +12,13 @@ class Advance(Protocol):
         """Count finished steps. Audio is shown as a speed; a note is shown as it is."""
 
 
+def shows_progress(quiet: bool) -> bool:
+    return not quiet and sys.stderr.isatty()
+
+
 @contextmanager
 def progress(description: str, total: float | None, quiet: bool = False) -> Iterator[Advance]:
-    if quiet or not sys.stderr.isatty():
+    if not shows_progress(quiet):
         yield lambda steps=1, *, audio_seconds=0, note="": None
         return
 

@@ -1,0 +1,142 @@
+"""What every command that works through a corpus shares: progress, failures, summary, exit code.
+
+Import it inside a command's function: it needs numpy.
+"""
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from datetime import timedelta
+from itertools import chain, islice
+from pathlib import Path
+from time import monotonic
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+from aligncli.cli.application import SOME_FAILED
+from aligncli.cli.progress import progress, shows_progress
+from aligncli.corpus import Recording, read_corpus
+from aligncli.outputs.aligned import AlignedRecording
+from aligncli.outputs.plain import encode, one_line
+from aligncli.runs.aligning import Aligning
+from aligncli.runs.batches import Input
+from aligncli.runs.loop import Done, Work, in_order
+from aligncli.runs.shards import Shard
+
+if TYPE_CHECKING:
+    from aligncli.aligner import Aligner
+
+
+def load_aligner(
+    model: Path | None,
+    dictionary: Path | None,
+    distance: Any,
+    device: Any,
+    variants: Any,
+    prior_weight: float,
+) -> "Aligner":
+    import torch
+
+    from aligncli.aligner import Aligner
+
+    torch.set_num_threads(1)  # the run shares out the cores, and torch's threads cannot be forked
+    return Aligner.load(
+        model,
+        dictionary=dictionary,
+        distance=distance,
+        device=device,
+        variants=variants,
+        prior_weight=prior_weight,
+        threads=1,
+    )
+
+
+def emit(text: str) -> None:
+    """To standard output, at once, and as UTF-8 whatever the locale."""
+    if hasattr(sys.stdout, "buffer") and not sys.stdout.isatty():
+        sys.stdout.buffer.write(encode(text))
+    else:
+        sys.stdout.write(encode(text).decode())
+    sys.stdout.flush()
+
+
+def tell(message: str) -> None:
+    print(one_line(message), file=sys.stderr)
+
+
+class Run:
+    def __init__(
+        self, corpus: str, text: str | None, shard: str | None, jobs: int | None, quiet: bool
+    ) -> None:
+        self.shard = Shard.parse(shard) if shard else Shard()
+        self.live, self.quiet, self.cores = corpus == "-", quiet, jobs or _cores()
+        found = read_corpus(corpus, text)
+        first = [] if self.live else list(islice(found, 1))  # a bad corpus stops us before torch
+        self.inputs: Iterable[Input] = (x for x in chain(first, found) if x.id in self.shard)
+        self.counts: Counter[str] = Counter()
+        self._seconds, self._started = 0.0, monotonic()
+
+    def skip(self, is_done: Callable[[Recording], bool]) -> None:
+        def remaining(inputs: Iterable[Input]) -> Iterator[Input]:
+            for item in inputs:
+                if isinstance(item, Recording) and is_done(item):
+                    self.counts["already done"] += len(item.utterances)
+                else:
+                    yield item
+
+        self.inputs = remaining(self.inputs)
+
+    def align(
+        self,
+        aligner: "Aligner",
+        finish: Callable[[AlignedRecording], Any],
+        description: str = "Aligning",
+        strict: bool = False,
+    ) -> Iterator[Done]:
+        """`finish` runs in a worker, and what it returns is the value of that recording's Done."""
+        work = Aligning(aligner, finish, strict)
+        return self._results(work, description, gpu=aligner.device.type != "cpu")
+
+    def each(
+        self, work: Callable[[Recording], tuple[Any, float]], description: str, gpu: bool = False
+    ) -> Iterator[Done]:
+        """The same without an aligner: `work` gives a value, and the seconds of audio it took."""
+
+        def one(recording: Recording) -> Done:
+            value, seconds = work(recording)
+            return Done(recording.id, value, (), ("ok",) * len(recording.utterances), seconds)
+
+        return self._results(lambda batch, _: [one(x) for x in batch], description, gpu)
+
+    def exit(self) -> None:
+        if not self.quiet:
+            names = ("ok", "doubtful", "failed", "already done")
+            counts = ", ".join(f"{self.counts[x]:,} {x}" for x in names if self.counts[x])
+            audio, taken = timedelta(seconds=round(self._seconds)), monotonic() - self._started
+            tell(f"{counts or 'No utterances'} ({audio} of audio in {taken:.1f} s)")
+        if self.counts["failed"]:
+            raise typer.Exit(SOME_FAILED)
+
+    def _results(self, work: Work, description: str, gpu: bool) -> Iterator[Done]:
+        inputs, total = self.inputs, None
+        if shows_progress(self.quiet) and not self.live:  # only the bar needs them all up front
+            total = len(inputs := list(inputs))
+        with (
+            closing(in_order(work, inputs, self.cores, live=self.live, gpu=gpu)) as results,
+            progress(description, total, self.quiet) as advance,
+        ):
+            for done in results:
+                for failure in done.failures:
+                    tell(f"{failure.id}: {failure.cause}")
+                self.counts.update(done.statuses, failed=len(done.failures))
+                self._seconds += done.seconds
+                advance(audio_seconds=done.seconds)
+                yield done
+
+
+def _cores() -> int:
+    """Those that we may use, which under Slurm or taskset are not all that there are."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

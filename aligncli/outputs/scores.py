@@ -1,0 +1,83 @@
+"""The rows that `score` prints."""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from aligncli.alignment import LOW_CONFIDENCE, AlignedWord
+from aligncli.outputs.aligned import AlignedUtterance
+from aligncli.outputs.plain import one_line
+
+Unit = Literal["word", "utterance", "phone"]
+Row = dict[str, Any]
+
+_MEASURES = ("start", "end", "distance", "confidence")
+COLUMNS: dict[Unit, tuple[str, ...]] = {
+    "word": ("id", "index", "word", *_MEASURES, "phones"),
+    "phone": ("id", "index", "word", *_MEASURES, "phone"),
+    "utterance": ("id", "status", "words", *_MEASURES, "doubtful", "worst"),
+}
+
+
+def rows(aligned: AlignedUtterance, unit: Unit) -> Iterator[Row]:
+    return {"word": _words, "phone": _phones, "utterance": _utterance}[unit](aligned)
+
+
+def tsv_line(row: Row) -> str:
+    return "\t".join([_cell(value) for value in row.values()]) + "\n"
+
+
+def word_fields(aligned: AlignedUtterance, word: AlignedWord) -> Row:
+    return {"word": word.word, **_measures(*aligned.times(word), word.distance, word.confidence)}
+
+
+def rounded(score: float) -> float:
+    """Downwards, so that what is printed is below a threshold just when the score is."""
+    return int(score * 10_000 + 1e-6) / 10_000
+
+
+def _measures(
+    start: float | None, end: float | None, distance: float | None, confidence: float
+) -> Row:
+    distance = None if distance is None else rounded(distance)
+    return {"start": start, "end": end, "distance": distance, "confidence": rounded(confidence)}
+
+
+def _words(aligned: AlignedUtterance) -> Iterator[Row]:
+    for word in aligned.alignment.words:
+        yield {
+            "id": aligned.utterance.id,
+            "index": word.index,
+            **word_fields(aligned, word),
+            "phones": [phone.label for phone in word.phones],
+        }
+
+
+def _phones(aligned: AlignedUtterance) -> Iterator[Row]:
+    for word in aligned.alignment.words:
+        for label, start, end, *scores in word.phones:
+            yield {
+                "id": aligned.utterance.id,
+                "index": word.index,
+                "word": word.word,
+                **_measures(aligned.in_file(start), aligned.in_file(end), *scores),
+                "phone": label,
+            }
+
+
+def _utterance(aligned: AlignedUtterance) -> Iterator[Row]:
+    alignment = aligned.alignment
+    edges = aligned.in_file(0), aligned.in_file(alignment.duration)
+    yield {
+        "id": aligned.utterance.id,
+        "status": alignment.status,
+        "words": sum(word.index is not None for word in alignment.words),
+        **_measures(*edges, alignment.distance, alignment.confidence),
+        "doubtful": sum(word.confidence < LOW_CONFIDENCE for word in alignment.words),
+        "worst": min(alignment.words, key=lambda word: word.confidence).word,
+    }
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, list):
+        value = " ".join(value)
+    return "" if value is None else one_line(str(value))

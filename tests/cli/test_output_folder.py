@@ -1,0 +1,234 @@
+"""Resuming, sharding and what is never overwritten."""
+
+import csv
+import errno
+import json
+import os
+import shutil
+
+import pytest
+from planted import contents, write_corpus
+
+from aligncli.runs import folder
+
+TEXTS = {"b/2": "the wrong one", "a": "hello there", "b/1": "zzork is never here"}
+
+
+@pytest.fixture
+def corpus(tmp_path, even):
+    return write_corpus(tmp_path / "corpus", TEXTS)
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
+
+
+def report(out):
+    with (out / "report.csv").open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def statuses(out):
+    return {row["id"]: row["status"] for row in report(out)}
+
+
+def durations(out):
+    return [json.loads(line) for line in (out / "durations.jsonl").read_text().splitlines()]
+
+
+def correct(path):
+    path.write_text(path.read_text().replace('"H"', '"HH"'))
+    return path.read_text()
+
+
+def test_a_run_writes_textgrids_and_summaries_in_id_order(cli, corpus, out):
+    result = cli("align", corpus, out)
+    assert (result.exit_code, result.stdout) == (0, "")
+    assert result.stderr.startswith("1 ok, 2 doubtful (0:00:06 of audio")
+    summaries = {"report.csv", "durations.jsonl", "guessed.dict"}
+    assert contents(out).keys() == {f"{id}.TextGrid" for id in TEXTS} | summaries
+    assert [list(row.values()) for row in report(out)] == [
+        ["a", "ok", "0.9", "", "", ""],
+        ["b/1", "doubtful", "0.0", "zzork", "never", "1 unspoken word"],
+        ["b/2", "doubtful", "0.2", "", "", "low confidence in wrong"],
+    ]
+    assert [(x["id"], sum(x["durations"])) for x in durations(out)] == [
+        (id, 2 * 22050 // 256 + 1) for id in sorted(TEXTS)
+    ]
+    assert (out / "guessed.dict").read_text() == "zzork\tZ Z O R K\n"
+
+
+def test_bad_inputs_fail_alone(cli, corpus, out):
+    write_corpus(corpus, {"c": "a foreign text", "d": "a bug", "e": "no audio", "f": "no text"})
+    (corpus / "e.wav").write_bytes(b"RIFF")
+    (corpus / "f.txt").unlink()
+    result = cli("align", corpus, out, "--quiet")
+    assert result.exit_code == 1
+    assert sorted(line[0] for line in result.stderr.splitlines()) == list("cdef")
+    assert [row["id"] for row in report(out) if row["status"] == "failed"] == list("cdef")
+    assert [line["id"] for line in durations(out)] == sorted(TEXTS)
+
+
+def test_a_second_run_redoes_only_what_is_missing_or_changed(cli, corpus, out, even, tmp_path):
+    cli("align", write_corpus(corpus, {"c": "louder", "d": "touched", "e": "emptied"}), out)
+    even.calls()
+    (corpus / "a.txt").write_text("goodbye then")
+    (out / "b/2.TextGrid").unlink()
+    (out / "e.TextGrid").write_text("")
+    (corpus / "d.wav").touch()
+    audio, stat = corpus / "c.wav", (corpus / "c.wav").stat()
+    audio.write_bytes(audio.read_bytes()[:-2] + b"\1\1")
+    os.utime(audio, ns=(stat.st_atime_ns, stat.st_mtime_ns))
+    assert "2 already done" in cli("align", corpus, out).stderr
+    redone = {"'goodbye then'", "'the wrong one'", "'louder'", "'emptied'"}
+    assert {text for text, *_ in even.calls()} == redone
+    cli("align", corpus, tmp_path / "fresh")
+    assert contents(out) == contents(tmp_path / "fresh")
+
+
+@pytest.mark.parametrize("option", [["--hop-length", 100], ["--silence-label", "sp"], ["--strict"]])
+def test_changed_options_leave_nothing_stale(cli, corpus, out, tmp_path, option):
+    cli("align", corpus, out)
+    before = contents(out)
+    cli("align", corpus, out, *option)
+    cli("align", corpus, tmp_path / "fresh", *option)
+    assert before != contents(out) == contents(tmp_path / "fresh")
+
+
+def test_another_model_redoes_everything(cli, corpus, out, even):
+    cli("align", corpus, out)
+    even.fingerprint = "another"
+    cli("align", corpus, out)
+    assert len(even.calls()) == 2 * len(TEXTS)
+
+
+def test_strict_fails_the_doubtful(cli, corpus, out):
+    result = cli("align", corpus, out, "--strict")
+    assert result.exit_code == 1 and "b/2: doubtful: low confidence in wrong" in result.stderr
+    assert contents(out).keys() == {"a.TextGrid", "report.csv", "durations.jsonl"}
+
+
+def test_a_corrected_textgrid_is_kept_until_overwrite(cli, corpus, out):
+    cli("align", corpus, out)
+    corrected = correct(out / "a.TextGrid")
+    for text, code in [("hello there", 0), ("hi", 0), ("foreign", 1), ("hi again", 0)]:
+        (corpus / "a.txt").write_text(text)
+        result = cli("align", corpus, out)
+        assert (result.exit_code, (out / "a.TextGrid").read_text()) == (code, corrected)
+    assert "a.TextGrid has been edited" in result.stderr
+    cli("align", corpus, out, "--overwrite")
+    assert '"again"' in (out / "a.TextGrid").read_text()
+
+
+def test_files_from_elsewhere_are_kept_until_overwrite(cli, corpus, out):
+    out.mkdir()
+    (out / "report.csv").write_text("my notes")
+    (out / "a.TextGrid").write_text("my grid")
+    assert cli("align", corpus, out).exit_code == 2
+    assert contents(out) == {"report.csv": b"my notes", "a.TextGrid": b"my grid"}
+    (out / "report.csv").unlink()
+    for _ in range(2):
+        assert cli("align", corpus, out).exit_code == 1
+        assert (out / "a.TextGrid").read_text() == "my grid"
+    assert cli("align", corpus, out, "--overwrite").exit_code == 0
+
+
+def test_a_lost_journal_costs_only_time(cli, corpus, out):
+    cli("align", corpus, out)
+    before = contents(out)
+    shutil.rmtree(out / ".aligncli")
+    assert cli("align", corpus, out).exit_code == 0
+    assert contents(out) == before
+
+
+def test_a_corrected_or_passed_back_dictionary_is_kept(cli, corpus, out):
+    cli("align", corpus, out)
+    guessed = out / "guessed.dict"
+    write_corpus(corpus, {"c": "zzz"})
+    cli("align", corpus, out, "--dictionary", guessed, "--overwrite")
+    assert guessed.read_text() == "zzork\tZ Z O R K\n"
+    guessed.write_text("zzork\tZ AO1 R K\n")
+    cli("align", corpus, out)
+    assert guessed.read_text() == "zzork\tZ AO1 R K\n"
+
+
+def test_a_manifest_in_out_is_never_replaced(cli, corpus):
+    line = json.dumps({"id": "list", "audio_filepath": "a.wav", "text": "hello"})
+    for name, code in [("durations.jsonl", 2), ("list.json", 1)]:
+        (corpus / name).write_text(line)
+        result = cli("align", corpus / name, corpus, "--format", "json", "--overwrite")
+        assert result.exit_code == code and "is an input" in result.stderr
+        assert (corpus / name).read_text() == line
+
+
+def test_no_id_writes_outside_out(cli, corpus, out, tmp_path):
+    ids = ["../escaped", f"{tmp_path}/escaped", "x/../../escaped", ".aligncli/x", "x" * 300, "fine"]
+    rows = ({"id": id, "audio_filepath": str(corpus / "a.wav"), "text": "hi"} for id in ids)
+    cli("align", "-", out, "-f", "textgrid", "-f", "npy", input="\n".join(map(json.dumps, rows)))
+    assert len(report(out)) == len(ids) and statuses(out)["fine"] == "ok"
+    assert not [*tmp_path.glob("escaped*"), *out.glob(".aligncli/x*")]
+
+
+def test_the_summaries_forget_what_left_the_corpus_but_not_other_corpora(
+    cli, corpus, out, tmp_path
+):
+    cli("align", write_corpus(corpus, {"c": "foreign"}), out)
+    cli("align", write_corpus(tmp_path / "other", {"z": "more"}), out)
+    for path in [*corpus.glob("a.*"), *corpus.glob("c.*")]:
+        path.unlink()
+    assert cli("align", corpus, out).exit_code == 0
+    assert list(statuses(out)) == [x["id"] for x in durations(out)] == ["b/1", "b/2", "z"]
+    assert (out / "a.TextGrid").exists()
+
+
+def test_shards_of_any_count_share_a_folder(cli, corpus, out, even, tmp_path):
+    write_corpus(corpus, {f"n{n}": f"number {n}" for n in range(20)} | {"bad": "foreign"})
+    sizes = []
+    for number in (2, 3, 1):
+        cli("align", corpus, out, "--shard", f"{number}/3")
+        sizes.append(len(even.calls()))
+    assert sum(sizes) == 24 and min(sizes) > 2
+    (corpus / "bad.txt").write_text("mended")
+    for number in (1, 2):
+        cli("align", corpus, out, "--shard", f"{number}/2")
+    assert len(even.calls()) == 1
+    cli("align", corpus, tmp_path / "whole")
+    assert contents(out) == contents(tmp_path / "whole")
+
+
+@pytest.mark.parametrize("shard", ["0/2", "3/2", "1", "a/b", "1/0"])
+def test_a_bad_shard_cannot_start(cli, corpus, out, shard):
+    assert cli("align", corpus, out, "--shard", shard).exit_code == 2
+
+
+@pytest.mark.parametrize("room", range(6))
+def test_a_full_disk_is_finished_by_the_same_command(cli, corpus, out, tmp_path, monkeypatch, room):
+    command = ["align", corpus, "-f", "textgrid", "-f", "ctm"]
+    cli(*command, out)
+    write_corpus(corpus, {id: text + " anew" for id, text in TEXTS.items()})
+    write, left = folder.write_atomically, iter(range(room))
+
+    def fill_up(path, content):
+        if next(left, None) is None:
+            with next(out.glob(".aligncli/*.journal")).open("ab") as journal:
+                journal.write(b'\n[["a", "ok"], []]\t{"id": "a", "phones": ["H"]}')
+            raise OSError(errno.ENOSPC, "No space left on device")
+        write(path, content)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(folder, "write_atomically", fill_up)
+        result = cli(*command, out)
+    assert result.exit_code == 1 and "No space left" in result.stderr
+    assert cli(*command, out).exit_code == 0
+    cli(*command, tmp_path / "fresh")
+    assert contents(out) == contents(tmp_path / "fresh")
+
+
+def test_the_journal_does_not_grow_with_each_run(cli, corpus, out):
+    sizes = []
+    for hop in range(100, 108):
+        cli("align", corpus, out, "--hop-length", hop)
+        sizes.append(next(out.glob(".aligncli/*.journal")).stat().st_size)
+    assert max(sizes) < 2.5 * sizes[0]
+    assert {line["hop_length"] for line in durations(out)} == {107}
