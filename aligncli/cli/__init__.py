@@ -7,6 +7,7 @@ To add a command, import its function here and pass it to `app.add`.
 from aligncli.cli.align import align
 from aligncli.cli.application import Application
 from aligncli.cli.evaluate import evaluate
+from aligncli.cli.review import review
 from aligncli.cli.score import score
 
 app = Application(
@@ -17,6 +18,7 @@ app = Application(
 )
 app.add(align)
 app.add(score)
+app.add(review)
 app.add(evaluate)
 
 

@@ -35,6 +35,11 @@ def digest(content: bytes) -> str:
     return sha256(content).hexdigest()[:_DIGITS]
 
 
+def fingerprint(*values: object) -> str:
+    """Of values whose repr shows all of their content."""
+    return digest(ascii(values).encode())
+
+
 def digest_file(path: Path) -> str | None:
     """None if it is missing, or empty, as a power cut can leave it."""
     try:

@@ -15,7 +15,7 @@ from aligncli.errors import InputError, SetupError
 from aligncli.outputs.aligned import AlignedRecording
 from aligncli.outputs.formats import Formats
 from aligncli.runs import journal, summaries
-from aligncli.runs.files import digest, digest_file, write_atomically
+from aligncli.runs.files import digest, digest_file, fingerprint, write_atomically
 from aligncli.runs.journal import Entry
 from aligncli.runs.shards import Shard
 
@@ -40,7 +40,7 @@ class OutputFolder:
     def __post_init__(self) -> None:
         self._state = self.root / _STATE
         self._journal = self._state / f"{self.shard.number}-of-{self.shard.count}{journal.SUFFIX}"
-        self._corpus = _fingerprint(self.corpus and self.corpus.resolve())
+        self._corpus = fingerprint(self.corpus and self.corpus.resolve())
 
     @contextmanager
     def opened(self) -> Iterator[None]:
@@ -132,7 +132,7 @@ class OutputFolder:
 
     def _inputs(self, recording: Recording) -> tuple[str, tuple[str, str]]:
         stat = recording.audio_path.stat()
-        stamp = _fingerprint(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+        stamp = fingerprint(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
         known_stamp, audio = self._before(recording.id).audio
         if stamp != known_stamp:
             audio = _digest_audio(recording.audio_path, stamp)
@@ -142,7 +142,7 @@ class OutputFolder:
         ]
         source = self._corpus, str(recording.audio_path.absolute()), audio, tiers
         parts = source, said, recording.speakers, recording.turns, self.settings, self.formats
-        return _fingerprint(*parts), (stamp, audio)
+        return fingerprint(*parts), (stamp, audio)
 
     def _check_summaries(self) -> None:
         for name, opening in summaries.OPENINGS.items():
@@ -185,10 +185,6 @@ class OutputFolder:
             if not _is_among(path, self.inputs):
                 summaries.write_guessed(path, guessed, self._state / "guessed", self.overwrite)
             journal.compact(self._journal, lines)
-
-
-def _fingerprint(*parts: object) -> str:
-    return digest(ascii(parts).encode())
 
 
 @lru_cache(maxsize=64)  # a manifest may cut one long file into thousands of recordings

@@ -1,0 +1,49 @@
+"""`aligncli review`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from aligncli.cli import options
+from aligncli.errors import SetupError
+
+
+def review(
+    corpus: options.Corpus,
+    out: Annotated[Path, Argument(metavar="OUT", help="A folder for the page and its passages.")],
+    text: options.Text = None,
+    below: Annotated[
+        float | None,
+        Option(min=0, max=1, metavar="P", help="Keep only passages with a word below this."),
+    ] = None,
+    attention: Annotated[
+        bool, Option("--attention", help="Also show the soft attention, with the path over it.")
+    ] = False,
+    model: options.Model = None,
+    dictionary: options.Dictionary = None,
+    distance: options.Distance = None,
+    variants: options.Variants = "dictionary",
+    prior_weight: options.PriorWeight = 0.0,
+    device: options.Device = "auto",
+    jobs: options.Jobs = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Write a page to look at and listen to the doubtful parts."""
+    from aligncli.cli.running import Run, load_aligner, tell
+    from aligncli.runs.review_folder import ReviewFolder
+
+    if str(out) == "-":
+        raise SetupError("the page needs a folder as OUT")
+    run = Run(corpus, text, None, jobs, quiet)
+    aligner = load_aligner(model, dictionary, distance, device, variants, prior_weight)
+    folder = ReviewFolder(out, aligner.attention if attention else None, below)
+    folder.prepare()
+    rows, failures = [], []
+    for done in run.align(aligner, folder.save):
+        rows += done.value or ()
+        failures += done.failures
+    folder.finish("Standard input" if run.live else Path(corpus).resolve().name, rows, failures)
+    if not quiet:
+        tell(f"Open {folder.index.resolve().as_uri()}")
+    run.exit()
