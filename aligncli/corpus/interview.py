@@ -6,7 +6,8 @@ from aligncli.corpus.records import Turn
 
 _TIME = r"[\[(]?\d+:\d\d(?::\d\d)?(?:[.,]\d+)?[\])]?"
 _LABEL = re.compile(
-    rf"^[ \t]*+(?:{_TIME}[ \t]*+)?\*?(?P<name>[^\W\d_][\w.'’-]{{0,24}}+(?: [\w.'’-]{{1,24}}+){{0,2}})"
+    rf"^[ \t]*+(?:{_TIME}[ \t]*+)?\*?"
+    rf"(?P<name>[^\W\d_][\w.'’-]{{0,24}}+(?: [\w.'’-]{{1,24}}+){{0,2}})"
     rf"(?: {_TIME})? ?[:：](?!//|\d\d)[ \t]*+",
     re.MULTILINE,
 )

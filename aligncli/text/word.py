@@ -1,8 +1,18 @@
 """A transcript's word, ready to align."""
 
+import re
+import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, islice, product
 
 Pronunciation = tuple[str, ...]
+
+MAX_PRONUNCIATIONS = 64
+
+# Apostrophes and hyphens come in many shapes, and soft hyphens and direction marks in none.
+_PLAIN = str.maketrans("’‘´`′‐‑", "'''''--", "\xad\u200e\u200f\u2060\ufeff")
+_NO_MODIFIER = re.compile("[^ʰ-ˤ]+")  # in phonetic spelling, tʰ is not th
 
 
 @dataclass(frozen=True, slots=True)
@@ -11,3 +21,23 @@ class Word:
     span: tuple[int, int]  # its characters in the text, or its items in the tokens
     pronunciations: tuple[Pronunciation, ...]  # citation form first; none: it aligns as noise
     guessed: bool = False  # in no dictionary; with no pronunciations, it is unpronounceable
+    readings: int = 1  # so many of the first are citation forms: "St." is saint or street
+
+
+def plain(spelling: str) -> str:
+    """One form for the ways of typing the same word."""
+    if spelling.isascii():
+        return spelling.replace("`", "'")
+    return _NO_MODIFIER.sub(
+        lambda x: unicodedata.normalize("NFKC", x[0]), spelling.translate(_PLAIN)
+    )
+
+
+def key_of(spelling: str) -> str:
+    """What a dictionary knows the word by."""
+    return plain(spelling).replace("İ", "i").lower()
+
+
+def join(parts: Sequence[Sequence[Pronunciation]], most: int = 16) -> list[Pronunciation]:
+    """Pronunciations of parts said in a row, citation form first. None, if a part has none."""
+    return [tuple(chain(*choice)) for choice in islice(product(*parts), most)]

@@ -5,6 +5,7 @@ is padded with silence.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import av
@@ -42,6 +43,8 @@ class FfmpegDecoder:
         self.format = self.container.format.name.split(",")[0]
         first = 0 if self.format in STARTING_AT_ZERO else self.container.start_time or 0
         self.origin, self.fresh = first / av.time_base, True
+        if self.stream.codec_context.name == "vorbis" and self.format == "matroska":
+            self._skip_vorbis_delay()
 
     def measure(self) -> Header:
         stated = self._stated_end()
@@ -78,6 +81,14 @@ class FfmpegDecoder:
 
     def close(self) -> None:
         self.container.close()
+
+    def _skip_vorbis_delay(self) -> None:
+        """Vorbis's first packet makes no sound, yet muxers give it a few milliseconds."""
+        with suppress(av.FFmpegError):
+            frame = next(self._frames(), None)
+            if frame and frame.pts and frame.pts * self.tick < JITTER_SECONDS:
+                self.origin = frame.pts * self.tick
+        self.fresh = False
 
     def _sample(self, timestamp: int) -> int:
         return round((timestamp * self.tick - self.origin) * self.rate)

@@ -6,26 +6,23 @@ import numpy as np
 
 INVERTED = -0.3  # a correlation below this would cancel in a plain mean
 SILENT = 1e-4  # of the loudest channel's power
-STRIDE = 13  # a sample of the samples is enough to compare channels
+STRIDE = 37  # a sample of the samples is enough to compare channels
 
 
 def mix(blocks: Iterable[np.ndarray], channel: int | None) -> Iterator[np.ndarray]:
     """Mono float32 from [samples, channels]: `channel` unless it is silent, or else the mean."""
     products: np.ndarray | float = 0.0
     for block in blocks:
-        weights = np.ones(1)
-        if block.shape[1] > 1:
+        scale = np.float32(2**-15 if block.dtype == np.int16 else 1)
+        if block.shape[1] == 1:
+            yield block[:, 0] * scale
+            continue
+        with np.errstate(all="ignore"):  # NaN and infinity pass through, to be refused later
             sample = block[::STRIDE].astype(np.float64)
             products = sample.T @ sample + products
-            weights = _weights(np.asarray(products), channel)
-        if block.dtype == np.int16:
-            weights = weights / 2**15
-        first, *others = (
-            np.multiply(block[:, at], weights[at], dtype=np.float32) for at in weights.nonzero()[0]
-        )
-        for other in others:
-            first += other
-        yield first
+            weights = _weights(np.asarray(products), channel).astype(np.float32) * scale
+            mono = block.astype(np.float32, copy=False) @ weights
+        yield mono
 
 
 def _weights(products: np.ndarray, channel: int | None) -> np.ndarray:

@@ -1,7 +1,5 @@
 """Manifests: a row for each utterance, in a file or on standard input."""
 
-# ruff: noqa: PTH  (os.path is several times faster, and this runs once for each file)
-
 import json
 import os
 from collections import Counter

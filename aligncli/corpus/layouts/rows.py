@@ -1,7 +1,5 @@
 """What one row of a manifest says, be it a JSON object or a line of a table."""
 
-# ruff: noqa: PTH  (os.path is several times faster, and this runs once for each file)
-
 import math
 import os
 import re

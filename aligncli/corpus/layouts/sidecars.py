@@ -1,7 +1,5 @@
 """Audio files with their transcripts beside them."""
 
-# ruff: noqa: PTH  (os.path is several times faster, and this runs once for each file)
-
 import os
 import re
 import unicodedata

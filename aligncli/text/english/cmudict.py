@@ -1,15 +1,12 @@
 """CMUdict, searched where it lies: parsing all of it would take longer than a short alignment."""
 
 from bisect import bisect_left
-from functools import cache
+from collections.abc import Iterator
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
 from aligncli.text.word import Pronunciation
-
-VOWELS = "AA AE AH AO AW AY EH ER EY IH IY OW OY UH UW"
-CONSONANTS = "B CH D DH F G HH JH K L M N NG P R S SH T TH V W Y Z ZH"
-ARPABET = tuple(sorted([v + s for v in VOWELS.split() for s in "012"] + CONSONANTS.split()))
 
 
 def package_file(package: str, name: str) -> Path:
@@ -25,13 +22,15 @@ def _sorted_lines() -> list[bytes]:
     return sorted(package_file("cmudict", "data/cmudict.dict").read_bytes().splitlines())
 
 
+def starting_with(prefix: str) -> Iterator[Pronunciation]:
+    lines, start = _sorted_lines(), prefix.encode(errors="replace")
+    at = bisect_left(lines, start)
+    while at < len(lines) and lines[at].startswith(start):
+        yield tuple(lines[at].partition(b"#")[0].decode().split()[1:])
+        at += 1
+
+
+@lru_cache(4096)
 def look_up(word: str) -> tuple[Pronunciation, ...]:
     """A lower-case word's entries, which are the lines `word PHONES` and `word(2) PHONES`."""
-    lines, key = _sorted_lines(), word.encode(errors="replace")
-    found = []
-    for prefix in key + b" ", key + b"(":
-        at = bisect_left(lines, prefix)
-        while at < len(lines) and lines[at].startswith(prefix):
-            found.append(tuple(lines[at].partition(b"#")[0].decode().split()[1:]))
-            at += 1
-    return tuple(dict.fromkeys(found))
+    return tuple(dict.fromkeys([*starting_with(word + " "), *starting_with(word + "(")]))

@@ -1,0 +1,172 @@
+"""What may have been said for a written word: sequences of plain words and letters' names."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from aligncli.text.english import cmudict
+from aligncli.text.english.abbreviations import (
+    ABBREVIATIONS,
+    BEFORE_NUMBER,
+    CURRENCIES,
+    INITIALS,
+    MONTHS,
+    SYMBOLS,
+    UNITS,
+)
+from aligncli.text.english.numbers import NUMBER, in_a_row, ordinal, read_number
+from aligncli.text.word import plain
+
+NUMERAL, MONTH = "0", "month"
+_MONTH_NAMES = {*MONTHS, "sept", *(month[:3] for month in MONTHS)}
+_LATIN = str.maketrans(
+    {"ß": "ss", "æ": "ae", "œ": "oe", "þ": "th", "ð": "th", "ø": "o", "đ": "d", "ł": "l", "ı": "i"}
+    | {"Æ": "Ae", "Œ": "Oe", "Þ": "Th", "Ø": "O", "Đ": "D", "Ł": "L", "ʼ": "'", "ʻ": "", "⁄": "/"}
+    | {"–": "-", "−": "-", "\u200c": "", "\u200d": ""}
+)
+_PARTS = re.compile(
+    rf"\d+(?:st|nd|rd|th|'?s)\b|{NUMBER}|k?m/[hs]\b|[A-Za-z]+(?:'[A-Za-z]*)*|[^-_'/:,·]"
+)
+_HUMPS = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[a-z']+|[A-Z]")
+_ROMAN = re.compile(r"(?=..|[VX])(XC|XL|L?X{0,3})(IX|IV|V?I{0,3})")
+_ROMAN_UNITS = ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"]
+_HUM = re.compile(r"h*m+(h+m+)?|(s)+h+|([aeiou])\3*h+")
+
+
+class InContext(NamedTuple):
+    spelling: str
+    before: str = ""  # NUMERAL, MONTH or a currency's sign
+    after: str = ""
+
+
+Usage = str | InContext
+
+
+def usages(spellings: list[str], text: str) -> Sequence[Usage]:
+    """Each word, with whatever about its neighbours changes how it is read."""
+    if text.isupper():  # capitals then mark no acronym, though they still write Roman numerals
+        spellings = [x if _ROMAN.fullmatch(x) else x.lower() for x in spellings]
+    if not re.search(r"\d", text):
+        return spellings
+    kinds = ["", *map(_kind, spellings), ""]
+    return [
+        InContext(spelling, before, after) if before or after else spelling
+        for spelling, before, after in zip(spellings, kinds, kinds[2:], strict=False)
+    ]
+
+
+def _kind(spelling: str) -> str:
+    if spelling[0] in CURRENCIES:
+        return spelling[0]
+    if spelling[0].isdigit() or spelling[-1].isdigit():
+        return NUMERAL
+    return MONTH if spelling.lower().rstrip(".") in _MONTH_NAMES else ""
+
+
+def keeps_apostrophe(key: str) -> bool:
+    """Whether an apostrophe at the word's edge marks something left out, or a possessive."""
+    if key.startswith("'"):
+        return bool(re.fullmatch(r"'(\d\ds?|em|tis|twas|twere|twill|cause|til|bout|n)", key))
+    return key.endswith(("s'", "in'")) or key in ("o'", "ol'", "an'", "'n'", "th'")
+
+
+def read(usage: Usage, is_known: Callable[[str], bool]) -> list[str]:
+    """No readings, if it is in another script."""
+    spelling, before, after = InContext(usage) if isinstance(usage, str) else usage
+    mixed_fractions = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", "-", spelling)
+    letters = unicodedata.normalize("NFD", plain(mixed_fractions)).translate(_LATIN)
+    written = "".join(
+        str(unicodedata.decimal(c, c)) for c in letters if not unicodedata.combining(c)
+    )
+    if "[" in written:  # [T]he, or abso[lutely]-
+        forms = re.sub(r"[\[\]]|-$", "", written), re.sub(r"\[.*\]", "", written)
+        return [reading for form in forms for reading in _read(form, "", "", is_known)]
+    return _read(written, before, after, is_known)
+
+
+def _read(written: str, before: str, after: str, is_known: Callable[[str], bool]) -> list[str]:
+    key = written.lower()
+    if key in SYMBOLS:
+        return SYMBOLS[key]
+    if re.search(r"[0-9]", key) and (numbers := read_number(key)):
+        return _as_day(key, before, after) + numbers
+    if re.fullmatch(r"[a-z]+-", key):
+        return [key]
+    expansions = _expansions(key.removesuffix("."), before, after)
+    if INITIALS.fullmatch(key):
+        return [_spelt(key), *expansions]
+    if expansions:
+        written, key = written.removesuffix("."), key.removesuffix(".")
+        if not re.search("[aeiouy/]", key):
+            return [*expansions, _spelt(key)]
+    if is_known(key) or re.fullmatch(r"'?[a-z]+(?:'[a-z]*)*", key):
+        return expansions + _read_word(written, is_known)
+    parts = _PARTS.findall(written)
+    if parts == [written]:
+        return ["dot", "point"] if key == "." else expansions
+    kinds = ["", *(NUMERAL if part[-1].isdigit() else "" for part in parts)]
+    return expansions + in_a_row(
+        *(
+            _read_part(part, kind, "&" in key or NUMERAL in kinds, is_known)[:4]
+            for part, kind in zip(parts, kinds, strict=False)
+        )
+    )
+
+
+def _read_part(part: str, before: str, coded: bool, is_known: Callable[[str], bool]) -> list[str]:
+    """In R&D or 4a, a letter is its name."""
+    if coded and len(part) == 1 and part.isascii() and part.isalpha():
+        return [_spelt(part.lower()), *_expansions(part.lower(), before, "")]
+    return _read(part, before, "", is_known)
+
+
+def _read_word(written: str, is_known: Callable[[str], bool]) -> list[str]:
+    key = written.lower()
+    numerals = _as_roman(written)
+    if acronym := re.fullmatch(r"([A-Z]{2,6})(?:'?(s))?", written):
+        spelt = [_spelt(acronym[1].lower()) + " +s" * bool(acronym[2])]
+    else:
+        spelt = [_spelt(key)] if len(key) <= 4 and key.isalpha() and not is_known(key) else []
+    if is_known(key):
+        return [key, *numerals, *spelt]
+    if _HUM.fullmatch(key) and is_known(short := re.sub(r"(.)\1+", r"\1\1", key)):
+        return [short]
+    if not re.search("[aeiouy]", key) and "'" not in key:
+        return [*numerals, *(spelt or [_spelt(key)]), *[key] * (len(key) > 3)]
+    humps = _HUMPS.findall(written)
+    if len(humps) > 1 and not acronym and all(is_known(hump.lower()) for hump in humps):
+        return [*in_a_row(*(_read_word(hump, is_known) for hump in humps)), key]
+    return [*numerals, *[key] * (not numerals), *spelt]
+
+
+def _expansions(key: str, before: str, after: str) -> list[str]:
+    found = list(ABBREVIATIONS.get(key, ()))
+    if after == NUMERAL:
+        found += BEFORE_NUMBER.get(key, ())
+    if before == NUMERAL:
+        for unit in UNITS.get(key, ()):
+            countable = cmudict.look_up(unit + "s") and not unit.endswith(("illion", "thousand"))
+            found += [f"{unit} +s", unit] if countable else [unit]
+    if before in CURRENCIES and key in ("thousand", "million", "billion", "trillion"):
+        found += [f"{key} {CURRENCIES[before][1]}", f"{key} {CURRENCIES[before][0]}"]
+    return found
+
+
+def _as_day(key: str, before: str, after: str) -> list[str]:
+    day = re.fullmatch(r"([0-3]?\d)(?:st|nd|rd|th)?", key)
+    if not day or MONTH not in (before, after):
+        return []
+    return in_a_row(["", "the"], ordinal(day[1]), ["", "of"] if after == MONTH else [""])
+
+
+def _as_roman(written: str) -> list[str]:
+    if not (numeral := _ROMAN.fullmatch(written)):
+        return []
+    tens = {"XC": 9, "XL": 4}.get(numeral[1], 5 * numeral[1].count("L") + numeral[1].count("X"))
+    value = str(10 * tens + _ROMAN_UNITS.index(numeral[2]))
+    return [*read_number(value), *in_a_row(["the", ""], ordinal(value))]
+
+
+def _spelt(key: str) -> str:
+    return " ".join(f"{letter}." for letter in key if letter.isalpha())

@@ -1,0 +1,30 @@
+"""Letters as phones, in any script."""
+
+import unicodedata
+
+import regex
+
+from aligncli.text.word import Pronunciation
+
+# Accents stay on their letter, but a vowel sign is a sound of its own.
+_GRAPHEME = regex.compile(
+    r"[\p{L}[\p{M}&&\p{Alphabetic}]][[\p{M}--\p{Alphabetic}][ʰ-ʷːˑˠˤ]]*", regex.VERSION1
+)
+_SOUNDLESS = regex.compile(  # or only a shade of a sound, as are the dots in Hebrew consonants
+    r"[\p{ccc=Virama}\p{InSC=Tone_Mark}\p{Variation_Selector}\N{ARABIC SUKUN}\N{ARABIC TATWEEL}"
+    r"\N{HANGUL CHOSEONG IEUNG}\u05bc\u05c1\u05c2ˈˌ]"
+)
+_WRITTEN_EARLY = regex.compile(r"(\p{Logical_Order_Exception})(\p{L})")  # Thai and Lao vowels
+_SAME_LETTER = str.maketrans(
+    {"ς": "σ", "ך": "כ", "ם": "מ", "ן": "נ", "ף": "פ", "ץ": "צ"}
+    | {chr(katakana): chr(katakana - 0x60) for katakana in range(ord("ァ"), ord("ヶ") + 1)}
+)
+
+
+def graphemes(key: str) -> Pronunciation:
+    """Empty for a number, whose spelling does not show its sound. Hangul is taken apart."""
+    if key[:1].isdigit():
+        return ()
+    letters = _SOUNDLESS.sub("", unicodedata.normalize("NFD", key.translate(_SAME_LETTER)))
+    letters = _WRITTEN_EARLY.sub(r"\2\1", letters)
+    return tuple(unicodedata.normalize("NFC", found) for found in _GRAPHEME.findall(letters))
