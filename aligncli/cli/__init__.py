@@ -4,6 +4,10 @@ Commands import torch, numpy and rich inside their functions, so that `--help` d
 To add a command, import its function here and pass it to `app.add`.
 """
 
+import os
+import sys
+from contextlib import suppress
+
 from aligncli.cli.align import align
 from aligncli.cli.application import Application
 from aligncli.cli.evaluate import evaluate
@@ -23,4 +27,11 @@ app.add(evaluate)
 
 
 def main() -> None:
-    app(prog_name="aligncli")
+    try:
+        app(prog_name="aligncli")
+    except SystemExit as end:
+        # Every file is closed by now. An orderly shutdown would spend a long time taking torch
+        # apart, and aborts if a thread is still waiting for standard input.
+        with suppress(BrokenPipeError):
+            sys.stdout.flush()
+        os._exit(int(end.code or 0))

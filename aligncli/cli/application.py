@@ -1,7 +1,6 @@
 """The one place where errors become messages and exit codes."""
 
 from collections.abc import Callable
-from errno import EPIPE
 from functools import wraps
 from typing import Any
 
@@ -10,6 +9,7 @@ import typer
 from aligncli.errors import InputError, SetupError
 
 SOME_FAILED, COULD_NOT_START = 1, 2
+PIPE_CLOSED = 141  # as a shell reports a tool that SIGPIPE ended
 
 
 class Application(typer.Typer):
@@ -20,9 +20,9 @@ class Application(typer.Typer):
         def without_tracebacks(**options: Any) -> None:
             try:
                 command(**options)
+            except BrokenPipeError:
+                raise typer.Exit(PIPE_CLOSED) from None
             except (SetupError, InputError, OSError) as error:
-                if isinstance(error, OSError) and error.errno == EPIPE:
-                    raise  # Typer ends quietly when the reader of our output has gone.
                 typer.echo(f"aligncli: {error}", err=True)
                 code = COULD_NOT_START if isinstance(error, SetupError) else SOME_FAILED
                 raise typer.Exit(code) from None

@@ -31,6 +31,8 @@ def review(
 ) -> None:
     """Write a page to look at and listen to the doubtful parts."""
     from aligncli.cli.running import Run, load_aligner, tell
+    from aligncli.corpus import Failure
+    from aligncli.outputs.review.page import Row
     from aligncli.runs.review_folder import ReviewFolder
 
     if str(out) == "-":
@@ -39,7 +41,8 @@ def review(
     aligner = load_aligner(model, dictionary, distance, device, variants, prior_weight)
     folder = ReviewFolder(out, aligner.attention if attention else None, below)
     folder.prepare()
-    rows, failures = [], []
+    rows: list[Row] = []
+    failures: list[Failure] = []
     for done in run.align(aligner, folder.save):
         rows += done.value or ()
         failures += done.failures

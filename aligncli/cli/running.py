@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from datetime import timedelta
-from itertools import chain, islice
 from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Any
@@ -18,11 +17,11 @@ import typer
 
 from aligncli.cli.application import SOME_FAILED
 from aligncli.cli.progress import progress, shows_progress
-from aligncli.corpus import Recording, read_corpus
+from aligncli.corpus import read_corpus
+from aligncli.corpus.records import Input, Recording
 from aligncli.outputs.aligned import AlignedRecording
 from aligncli.outputs.plain import encode, one_line
 from aligncli.runs.aligning import Aligning
-from aligncli.runs.batches import Input
 from aligncli.runs.loop import Done, Work, in_order
 from aligncli.runs.shards import Shard
 
@@ -74,8 +73,7 @@ class Run:
         self.shard = Shard.parse(shard) if shard else Shard()
         self.live, self.quiet, self.cores = corpus == "-", quiet, jobs or _cores()
         found = read_corpus(corpus, text)
-        first = [] if self.live else list(islice(found, 1))  # a bad corpus stops us before torch
-        self.inputs: Iterable[Input] = (x for x in chain(first, found) if x.id in self.shard)
+        self.inputs: Iterable[Input] = (x for x in found if x.id in self.shard)
         self.counts: Counter[str] = Counter()
         self._seconds, self._started = 0.0, monotonic()
 

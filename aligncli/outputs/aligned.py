@@ -26,7 +26,7 @@ class AlignedUtterance:
     def _last_tick(self) -> int:
         return int((self.utterance.offset + self.alignment.duration) * TICKS + 1e-6)
 
-    def times(self, word: AlignedWord) -> tuple[float, float] | tuple[None, None]:
+    def times(self, word: AlignedWord) -> tuple[float | None, float | None]:
         if not word.phones:
             return None, None
         return self.in_file(word.phones[0].start), self.in_file(word.phones[-1].end)

@@ -1,5 +1,6 @@
 """An utterance as a line of durations.jsonl, or of standard output."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,6 +11,8 @@ from aligncli.outputs.aligned import AlignedUtterance
 from aligncli.outputs.frames import Framing
 from aligncli.outputs.plain import json_line
 from aligncli.outputs.scores import word_fields
+from aligncli.text.phones import PAUSES
+from aligncli.text.tokens import bare_token
 
 PAUSE = "sil"
 
@@ -97,7 +100,7 @@ def _tokens(alignment: Alignment, tokens: Sequence[str]) -> _Items:
 
     def pause_until(token: int, time: float) -> None:
         between = range(len(items.starts), token)
-        taker = min(between, key=lambda at: (at in in_words, not tokens[at].strip()), default=0)
+        taker = min(between, key=lambda at: (at in in_words, _rank(tokens[at])), default=0)
         items.starts += [end if at <= taker else time for at in between]
 
     for word in alignment.words:
@@ -112,3 +115,12 @@ def _tokens(alignment: Alignment, tokens: Sequence[str]) -> _Items:
             items.least[first:last] = [1] * count
     pause_until(len(tokens), alignment.duration)
     return items
+
+
+def _rank(token: str) -> int:
+    """Pause symbols take a pause first, then punctuation, then spaces, then stress marks."""
+    if token.isspace():
+        return 2
+    if token and bare_token(token).lower() in PAUSES:
+        return 0
+    return 1 if token and unicodedata.category(token[0])[0] == "P" else 3

@@ -7,9 +7,7 @@ from queue import Empty, Queue
 from threading import Thread
 from typing import NamedTuple
 
-from aligncli.corpus import Failure, Recording, Utterance
-
-Input = Recording | Failure
+from aligncli.corpus.records import Input, Recording, Utterance
 
 _CHARACTERS_PER_SECOND = 15
 _OVERHEAD = 1.0  # seconds of audio that cost as much as opening a file
@@ -35,8 +33,8 @@ def batched(inputs: Iterable[Input | None], seconds: float) -> Iterator[Batch]:
     for item in inputs:
         if item:
             held.append(item)
-            is_recording = isinstance(item, Recording)
-            total += sum(map(estimated_seconds, item.utterances)) if is_recording else _OVERHEAD
+            utterances = item.utterances if isinstance(item, Recording) else ()
+            total += sum(map(estimated_seconds, utterances)) or _OVERHEAD
         if held and (total >= seconds or not item):
             yield Batch(held, total)
             held, total = [], 0.0

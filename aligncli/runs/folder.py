@@ -11,6 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from aligncli.corpus import Failure, Recording
+from aligncli.corpus.layouts.ids import STATE_FOLDER
 from aligncli.errors import InputError, SetupError
 from aligncli.outputs.aligned import AlignedRecording
 from aligncli.outputs.formats import Formats
@@ -19,7 +20,6 @@ from aligncli.runs.files import digest, digest_file, fingerprint, write_atomical
 from aligncli.runs.journal import Entry
 from aligncli.runs.shards import Shard
 
-_STATE = ".aligncli"
 _BAD_NAME = (errno.ENAMETOOLONG, errno.EISDIR, errno.ENOTDIR, errno.EEXIST, errno.EINVAL)
 _TWIN = "\0"  # ends the journal's id for a failure that shares its id with an aligned recording
 
@@ -35,10 +35,11 @@ class OutputFolder:
     inputs: Collection[Path] = ()  # files that the whole run reads
     _entries: dict[str, Entry] = field(default_factory=dict)
     _written: set[str] = field(default_factory=set)
+    _outdated: dict[str, Path | None] = field(default_factory=dict)  # to the user's own tiers
     _failures: dict[str, list[Failure]] = field(default_factory=lambda: defaultdict(list))
 
     def __post_init__(self) -> None:
-        self._state = self.root / _STATE
+        self._state = self.root / STATE_FOLDER
         self._journal = self._state / f"{self.shard.number}-of-{self.shard.count}{journal.SUFFIX}"
         self._corpus = fingerprint(self.corpus and self.corpus.resolve())
 
@@ -58,9 +59,11 @@ class OutputFolder:
             self._summarise()
 
     def is_done(self, recording: Recording) -> bool:
-        entry = self._entries.get(recording.id)
+        if not (entry := self._entries.get(recording.id)):
+            return False
         try:
-            if not entry or entry.inputs != self._inputs(recording)[0]:
+            if entry.inputs != self._inputs(recording)[0]:
+                self._outdated[recording.id] = recording.tiers_path
                 return False
             for name, wanted in entry.files.items():
                 found = digest_file(self.root / name)
@@ -122,8 +125,6 @@ class OutputFolder:
 
     def _inspect(self, name: str, recording: Recording) -> str | None:
         """The fingerprint of what is at an output's path, if we may write there."""
-        if name.startswith(("/", f"{_STATE}/")) or ".." in name.split("/") or "\0" in name:
-            raise InputError(f"{name!r} is no safe name for a file in {self.root}")
         path = self.root / name
         found = digest_file(path)
         if found and _is_among(path, [recording.transcript_path, *self.inputs]):
@@ -162,8 +163,8 @@ class OutputFolder:
         gone = [
             id
             for id, entry in self._entries.items()
-            if self.corpus and entry.corpus == self._corpus
-            if id not in self._written and id not in failed and id.rstrip(_TWIN) in self.shard
+            if entry.corpus == self._corpus and id not in self._written and id not in failed
+            if id.rstrip(_TWIN) in (self.shard if self.corpus else self._written)
         ]
         for id in (*failed, *gone):
             before = self._before(id)
@@ -173,9 +174,10 @@ class OutputFolder:
             entry = Entry(id, before.version + 2, corpus, earlier=earlier)
             values = summaries.to_journal(failed.get(id, ()), self.formats.framing)
             journal.append(self._journal, entry, values)
-            for path in (self.root / name for name in ours if id in failed):
-                if not _is_among(path, self.inputs):
-                    path.unlink()  # it shows a transcript or options that no longer apply
+            # Files made from an earlier transcript go, but not because a disk is unplugged.
+            for path in (self.root / name for name in ours if id in self._outdated):
+                if not _is_among(path, [self._outdated[id], *self.inputs]):
+                    path.unlink()
         self._entries = {}
 
     def _summarise(self) -> None:

@@ -8,10 +8,10 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
-from aligncli.corpus import Failure, Recording
+from aligncli.corpus.records import Failure, Input, Recording
 from aligncli.errors import InputError, SetupError
 from aligncli.runs import workers
-from aligncli.runs.batches import Batch, Input, batched, with_lulls, with_threads
+from aligncli.runs.batches import Batch, batched, with_lulls, with_threads
 
 BATCH_SECONDS = 120
 _GPU_BATCH_SECONDS, _GPU_THREADS = 900, 4  # more threads would only queue for the GIL

@@ -48,7 +48,7 @@ class Forks:
     def __init__(self, function: Function, count: int) -> None:
         self.lifeline = list(os.pipe())
         context = multiprocessing.get_context("fork")
-        self.pool = ProcessPoolExecutor(count, context, _start, (function, *self.lifeline))
+        self.pool = ProcessPoolExecutor(count, context, partial(_start, function, *self.lifeline))
         # A child closes sys.stdin, and would wait for ever if a thread here were reading it.
         stdin, sys.stdin = sys.stdin, None
         gc.freeze()  # or each child's collector would touch, and so copy, every object

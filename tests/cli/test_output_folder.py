@@ -134,6 +134,39 @@ def test_files_from_elsewhere_are_kept_until_overwrite(cli, corpus, out):
     assert cli("align", corpus, out, "--overwrite").exit_code == 0
 
 
+def test_missing_audio_or_text_removes_no_textgrid(cli, corpus, out):
+    cli("align", corpus, out)
+    (corpus / "a.wav").unlink()
+    (corpus / "b/1.txt").unlink()
+    assert cli("align", corpus, out).exit_code == 1
+    assert len(list(out.rglob("*.TextGrid"))) == 3
+    assert [line["id"] for line in durations(out)] == ["b/2"]
+
+
+@pytest.mark.parametrize("inside", [".", "out"])
+def test_out_may_be_in_the_corpus(cli, corpus, inside):
+    cli("align", corpus, corpus / inside)
+    result = cli("align", corpus, corpus / inside)
+    assert (result.exit_code, result.stderr[:14]) == (0, "3 already done")
+
+
+def test_a_textgrid_that_is_the_transcript_is_never_replaced(cli, corpus):
+    cli("align", corpus, corpus)
+    (corpus / "a.txt").unlink()
+    transcript = (corpus / "a.TextGrid").read_bytes()
+    result = cli("align", corpus, corpus, "--overwrite")
+    assert result.exit_code == 1 and "a.TextGrid is an input" in result.stderr
+    assert (corpus / "a.TextGrid").read_bytes() == transcript
+
+
+def test_a_repeated_id_is_reported_until_it_is_mended(cli, corpus, out):
+    line = json.dumps({"id": "a", "audio_filepath": str(corpus / "a.wav"), "text": "hi"}) + "\n"
+    assert cli("align", "-", out, input=line + line.replace("hi", "ho")).exit_code == 1
+    assert [(x["id"], x["status"]) for x in report(out)] == [("a", "failed"), ("a", "ok")]
+    cli("align", "-", out, input=line)
+    assert [(x["id"], x["status"]) for x in report(out)] == [("a", "ok")]
+
+
 def test_a_lost_journal_costs_only_time(cli, corpus, out):
     cli("align", corpus, out)
     before = contents(out)

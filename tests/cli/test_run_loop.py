@@ -1,7 +1,11 @@
 """How work is spread over processes and threads."""
 
 import json
+import multiprocessing
 import os
+import random
+import signal
+import time
 
 import pytest
 from planted import contents, write_corpus
@@ -56,3 +60,52 @@ def test_a_crashed_worker_costs_only_its_input(cli, corpus):
     assert [(x["id"], x["status"]) for x in lines(result)] == [
         (id, "failed" if id in ("n04", "n20") else "ok") for id in IDS
     ]
+
+
+def started(cli, *arguments):
+    def run():
+        os._exit(cli(*arguments).exit_code)
+
+    process = multiprocessing.get_context("fork").Process(target=run)
+    process.start()
+    return process
+
+
+@needs_fork
+@pytest.mark.parametrize("seed", range(4))
+def test_a_run_killed_at_random_points_ends_like_an_unbroken_one(cli, corpus, even, tmp_path, seed):
+    rng, out = random.Random(seed), tmp_path / "out"
+    command = ["align", corpus, "-f", "textgrid", "-f", "npy", "--jobs", 1 + seed % 2]
+    endings = []
+    for attempt in range(6):
+        if attempt == 3:  # so that files of two ages lie side by side
+            write_corpus(corpus, {id: f"zzz {id}" for id in IDS})
+        even.calls()
+        process, lines_to_wait_for = started(cli, *command, out), rng.randrange(1, 12)
+        while process.is_alive() and (
+            not even.log.exists() or even.log.read_text().count("\n") < lines_to_wait_for
+        ):
+            time.sleep(0.001)
+        time.sleep(rng.random() / 300)
+        if process.is_alive():
+            os.kill(process.pid, rng.choice([signal.SIGKILL, signal.SIGKILL, signal.SIGINT]))
+        process.join()
+        endings.append(process.exitcode)
+        assert all(path.read_text().endswith('"" \n') for path in out.glob("*.TextGrid"))
+    assert -signal.SIGKILL in endings
+    result = cli(*command, out)
+    assert result.exit_code == 0 and "edited" not in result.stderr
+    cli(*command, tmp_path / "unbroken")
+    assert contents(out) == contents(tmp_path / "unbroken")
+
+
+@needs_fork
+@pytest.mark.parametrize("shards", [["1/3", "2/3", "3/3"], ["1/1", "1/1"]])
+def test_simultaneous_runs_share_a_folder(cli, corpus, even, tmp_path, shards):
+    runs = [started(cli, "align", corpus, tmp_path / "out", "--shard", shard) for shard in shards]
+    for process in runs:
+        process.join()
+        assert process.exitcode == 0
+    assert len(even.calls()) == len(IDS)
+    cli("align", corpus, tmp_path / "whole")
+    assert contents(tmp_path / "out") == contents(tmp_path / "whole")

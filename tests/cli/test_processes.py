@@ -1,0 +1,62 @@
+"""What only a real process shows: pipes, terminals, start-up and completion."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from contextlib import suppress
+from subprocess import PIPE
+
+import pytest
+
+COMMAND = [sys.executable, "-c", "from aligncli.cli import main; main()"]
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX pipes and terminals")
+
+
+def test_a_slow_pipe_is_answered_line_by_line_and_may_be_closed(example):
+    audio = sorted(example.rglob("*.flac"))[0]
+    row = {"audio_filepath": str(audio), "text": audio.with_suffix(".txt").read_text("utf-8")}
+    command = [*COMMAND, "align", "-", "-", "--jobs", "2"]
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    with subprocess.Popen(command, 0, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=environment) as run:
+        for id in ("first", "señal"):
+            run.stdin.write(json.dumps(row | {"id": id}).encode() + b"\n")
+            assert json.loads(run.stdout.readline())["id"] == id
+        run.stdout.close()
+        run.stdin.write(json.dumps(row | {"id": "unread"}).encode() + b"\n")
+        assert run.wait(30) == 141
+        assert run.stderr.read() == b""  # which ends only once the workers have gone too
+
+
+@pytest.mark.parametrize("no_color", ["", "1"])
+def test_a_terminal_gets_a_progress_bar_in_colour_unless_refused(no_color):
+    script = "from aligncli.cli.progress import progress\nwith progress('Aligning', 2) as f: f()"
+    screen, terminal = os.openpty()
+    environment = os.environ | {"TERM": "xterm-256color", "NO_COLOR": no_color}
+    subprocess.run([sys.executable, "-c", script], stderr=terminal, env=environment, check=True)
+    os.close(terminal)
+    shown = b""
+    with suppress(OSError), open(screen, "rb", buffering=0) as file:
+        while more := file.read(4096):
+            shown += more
+    assert b"Aligning" in shown and b"1/2" in shown
+    assert bool(re.search(rb"\x1b\[3\d[;m]", shown)) == (not no_color)
+
+
+def test_help_imports_nothing_slow():
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], "align", "--help"]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
+    assert "--silence-label" in result.stdout and "typer" in imported
+    assert not imported & {"torch", "numpy", "numba", "praatio"}
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"), [("ali", "align"), ("align a b --format sh", "short-textgrid")]
+)
+def test_shell_completion(typed, offered):
+    words = {"COMP_WORDS": f"aligncli {typed}", "COMP_CWORD": str(len(typed.split()))}
+    environment = os.environ | words | {"_ALIGNCLI_COMPLETE": "complete_bash"}
+    result = subprocess.run(COMMAND, env=environment, capture_output=True, text=True)
+    assert result.stdout.split() == [offered]
