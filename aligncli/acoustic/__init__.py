@@ -1,0 +1,1 @@
+"""Listening: mels, the encoder, the prior, the boundary refiner and the model file."""

@@ -8,11 +8,13 @@ import os
 import sys
 from contextlib import suppress
 
+from aligncli.cli.adapt import adapt
 from aligncli.cli.align import align
 from aligncli.cli.application import Application
 from aligncli.cli.evaluate import evaluate
 from aligncli.cli.review import review
 from aligncli.cli.score import score
+from aligncli.cli.train import train
 
 app = Application(
     help="A forced aligner: when each word and phoneme of a transcript was spoken.",
@@ -23,6 +25,8 @@ app = Application(
 app.add(align)
 app.add(score)
 app.add(review)
+app.add(train)
+app.add(adapt)
 app.add(evaluate)
 
 

@@ -1,0 +1,112 @@
+"""The AlignmentEncoder: frames become queries, phones become keys, and near means likely."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import torch
+from torch import nn
+
+from aligncli.acoustic.inventory import STATES, Inventory, Units
+from aligncli.acoustic.layers import Context, Conv, Residual, reach
+from aligncli.acoustic.mels import BANDS, STEPS_PER_FRAME, mean_spectrum
+
+Distance = Literal["l2", "cosine"]
+DISTANCES: tuple[Distance, ...] = ("l2", "cosine")
+STRIDE = 4  # frames per step of the context stack; inputs come in multiples of it
+
+
+@dataclass(frozen=True)
+class EncoderConfig:
+    """Layers are (kernel, outputs), with the activation between them."""
+
+    embedding: int
+    key_layers: tuple[tuple[int, int], ...]
+    query_layers: tuple[tuple[int, int], ...]
+    leak: float = 0.0  # the activation's slope below zero
+    context_width: int = 0  # a context stack, and residual layers, follow the first query layer
+    context_dilations: tuple[int, ...] = ()
+    speaker: bool = False
+
+
+PRESETS = {
+    "residual": EncoderConfig(
+        embedding=64,
+        key_layers=((1, 64),),
+        query_layers=((3, 64), (1, 64)),
+        context_width=176,
+        context_dilations=(1, 2, 1, 2, 1, 2),
+        speaker=True,
+    ),
+    "nemo": EncoderConfig(128, ((3, 256), (1, 80)), ((3, 160), (1, 80), (1, 80))),
+    "delightful": EncoderConfig(128, ((3, 128), (3, 80)), ((7, 80),) * 3, leak=0.3),
+}
+
+
+class AlignmentEncoder(nn.Module):
+    """One set of queries and keys serves both distances, each with a temperature of its own."""
+
+    def __init__(self, config: EncoderConfig, inventory: Inventory) -> None:
+        super().__init__()
+        self.inventory = inventory
+        *key_layers, (kernel, self.width) = config.key_layers
+        self.key_stack = _stack(
+            config.embedding, (*key_layers, (kernel, self.width * STATES)), config
+        )
+        self.query_stack = _stack(BANDS * STEPS_PER_FRAME, config.query_layers, config)
+        if config.context_width:
+            channels = config.query_layers[0][1]
+            context = Context(channels, config.context_width, STRIDE, config.context_dilations)
+            for layer in (nn.LayerNorm(channels), Residual(channels), Residual(channels), context):
+                self.query_stack.insert(1, layer)
+        self.speaker = nn.Linear(BANDS, BANDS) if config.speaker else None
+
+        # A phone is its sound plus a difference, so that a rare stress or tone borrows from the
+        # common ones. The extra row stands for an unknown neighbour.
+        sounds = len(inventory.sound_labels)
+        self.sounds: torch.Tensor
+        self.register_buffer("sounds", torch.tensor([*inventory.sounds, sounds]), persistent=False)
+        self.sound_embedding = nn.Parameter(torch.randn(sounds + 1, config.embedding) * 0.5)
+        self.phone_embedding = nn.Parameter(torch.zeros(len(inventory) + 1, config.embedding))
+        self.log_temperatures = nn.Parameter(torch.tensor([math.log(0.3), math.log(15)]))
+        self.radius = reach(self.key_stack)
+
+    def units(self) -> Units:
+        return Units(self.inventory, self.radius)
+
+    def keys(self, units: Units) -> torch.Tensor:
+        """[units * STATES, width]"""
+        windows = torch.tensor(list(units.numbers), device=self.sounds.device)
+        embedded = self.sound_embedding[self.sounds[windows]] + self.phone_embedding[windows]
+        return self.key_stack(embedded)[:, self.radius].reshape(-1, self.width)
+
+    def condition(self, mels: torch.Tensor) -> torch.Tensor:
+        """Shift one utterance's mels by its speaker vector, which comes from those mels alone."""
+        return mels if self.speaker is None else mels - self.speaker(mean_spectrum(mels))
+
+    def queries(self, mels: torch.Tensor) -> torch.Tensor:
+        """Conditioned mels [steps, BANDS] to [frames, width]."""
+        return self.query_stack(mels.view(-1, BANDS * STEPS_PER_FRAME))
+
+    def temperature(self, distance: Distance) -> torch.Tensor:
+        """A frame's score for a key is minus this times their distance."""
+        return self.log_temperatures[DISTANCES.index(distance)].exp()
+
+
+def distances(queries: torch.Tensor, keys: torch.Tensor, distance: Distance) -> torch.Tensor:
+    """[frames, keys]: squared L2, or one minus the cosine, as a single matrix product."""
+    if distance == "cosine":
+        queries, keys = nn.functional.normalize(queries), nn.functional.normalize(keys)
+        return torch.addmm(keys.new_ones(len(keys)), queries, keys.T, alpha=-1)
+    partial = torch.addmm(keys.square().sum(1), queries, keys.T, alpha=-2)
+    return partial.add_(queries.square().sum(1, keepdim=True))
+
+
+def _stack(
+    inputs: int, layers: tuple[tuple[int, int], ...], config: EncoderConfig
+) -> nn.Sequential:
+    modules: list[nn.Module] = []
+    for kernel, outputs in layers:
+        modules += [Conv(inputs, outputs, kernel), nn.LeakyReLU(config.leak)]
+        inputs = outputs
+    return nn.Sequential(*modules[:-1])

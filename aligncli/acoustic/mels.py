@@ -1,0 +1,59 @@
+"""The one spectrogram that everything listens to.
+
+Its window is short, so that it shows when a sound changes and hides the speaker's pitch. Two
+steps make one frame of the search: frame t covers seconds t / 100 to (t + 1) / 100.
+"""
+
+from functools import cache
+
+import numpy as np
+import torch
+from torch import nn
+
+SAMPLE_RATE = 16000
+WINDOW, HOP, BANDS = 256, 80, 40
+STEPS_PER_FRAME = 2
+FRAME_SAMPLES = HOP * STEPS_PER_FRAME
+FRAME_RATE = SAMPLE_RATE // FRAME_SAMPLES
+STEP_RATE = SAMPLE_RATE // HOP
+FLOOR = 3e-8  # of the loud frames' power: anything quieter is simply silence
+
+
+def mel_power(samples: torch.Tensor, filters: torch.Tensor) -> torch.Tensor:
+    """[samples] to [steps, BANDS]; a last, partial frame is completed with silence."""
+    lead = (WINDOW - HOP) // 2
+    padded = nn.functional.pad(samples, (lead, lead + -len(samples) % FRAME_SAMPLES))
+    spectrum = torch.fft.rfft(padded.unfold(0, WINDOW, HOP) * _window(samples.device))
+    return (spectrum.real.square() + spectrum.imag.square()) @ filters
+
+
+def log_mels(power: torch.Tensor, gain: float = 1.0) -> torch.Tensor:
+    """Power relative to the loudest 200 ms, compressed so that it spans about -1 to 3."""
+    loudness = power.sum(1)
+    level = loudness.topk(min(len(loudness), STEP_RATE // 5)).values.median()
+    return (power * (gain / (level + 1e-12))).add_(FLOOR).log_().mul_(0.25).add_(3)
+
+
+def to_power(mels: torch.Tensor) -> torch.Tensor:
+    """Undo the compression of `log_mels`."""
+    return (mels - 3).mul_(4).exp_()
+
+
+def mean_spectrum(mels: torch.Tensor) -> torch.Tensor:
+    """[BANDS], over the louder steps, so that it tells of the voice and not of the pauses."""
+    weights = torch.sigmoid(8 * (mels.amax(1) - 1.2))
+    return weights @ mels / (weights.sum() + 1e-6)
+
+
+@cache
+def mel_filters() -> torch.Tensor:
+    """[bins, BANDS]. A model file carries its own copy, because importing librosa is slow."""
+    import librosa
+
+    filters = librosa.filters.mel(sr=SAMPLE_RATE, n_fft=WINDOW, n_mels=BANDS, fmin=50, norm=None)
+    return torch.from_numpy(np.ascontiguousarray(filters.T))
+
+
+@cache
+def _window(device: torch.device) -> torch.Tensor:
+    return torch.hann_window(WINDOW, device=device)

@@ -1,0 +1,33 @@
+"""A batch as one long sequence, so that nothing is spent on padding to the longest."""
+
+from collections.abc import Sequence
+
+import torch
+
+from aligncli.acoustic.encoder import STRIDE
+from aligncli.acoustic.mels import STEPS_PER_FRAME
+
+Span = tuple[int, int]
+
+
+def frame_spans(frame_counts: Sequence[int], gap: int) -> tuple[list[Span], int]:
+    """Where each utterance lies, and the frames in all.
+
+    With a gap as long as the network's reach, an utterance hears only zeros beyond its own ends,
+    whatever its batch. Each starts on a multiple of the stride for the same reason.
+    """
+    spans, end = [], 0
+    for count in [*frame_counts, 0]:
+        start = end + gap + -(end + gap) % STRIDE
+        end = start + count
+        spans.append((start, end))
+    return spans[:-1], end
+
+
+def pack(mels: Sequence[torch.Tensor], spans: Sequence[Span], frames: int) -> torch.Tensor:
+    """Mels [steps, bands], each at its span of frames, with zeros between."""
+    parts, end = [], 0
+    for part, (start, stop) in zip([*mels, mels[0][:0]], [*spans, (frames, frames)], strict=True):
+        parts += [part.new_zeros((start - end) * STEPS_PER_FRAME, part.shape[1]), part]
+        end = stop
+    return torch.cat(parts)

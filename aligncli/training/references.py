@@ -1,0 +1,97 @@
+"""Labels from TextGrids that a person has corrected."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from praatio.utilities.constants import Interval
+
+from aligncli.acoustic.inventory import PAUSE
+from aligncli.acoustic.mels import FRAME_RATE
+from aligncli.corpus import Recording, Utterance
+from aligncli.errors import InputError, SetupError
+from aligncli.evaluation import Boundary, phone_boundaries, read_speaker_tiers
+from aligncli.matching.graph import SILENCE
+from aligncli.matching.matcher import SHORTEST, Match
+from aligncli.training.examples import Example, Labels
+
+_read_tiers = lru_cache(8)(read_speaker_tiers)
+
+
+class References:
+    """The TextGrids under a folder, named as `align` names them, between two times in each."""
+
+    def __init__(self, path: Path, start: float = 0.0, end: float = np.inf) -> None:
+        if not path.exists():
+            raise SetupError(f"{path} does not exist")
+        if start >= end:
+            raise SetupError("the corrected stretch must start before it ends")
+        files = (
+            [path] if path.is_file() else sorted(path.rglob("*.[tT][eE][xX][tT][gG][rR][iI][dD]"))
+        )
+        root = path.parent if path.is_file() else path
+        self.files = {file.relative_to(root).with_suffix("").as_posix(): file for file in files}
+        self.start, self.end = start, end
+        self._owners: dict[str, tuple[Path, Utterance]] = {}
+
+    def select(self, recordings: Sequence[Recording]) -> list[Recording]:
+        """Those that have a TextGrid: at their id or, if nothing else has it, their name."""
+        names = [recording.id.rpartition("/")[2] for recording in recordings]
+        unique = {
+            name
+            for name, count in zip(*np.unique(names, return_counts=True), strict=True)
+            if count == 1
+        }
+        chosen = []
+        for recording, name in zip(recordings, names, strict=True):
+            if file := self.files.get(recording.id) or (name in unique and self.files.get(name)):
+                chosen.append(recording)
+                self._owners |= {u.id: (file, u) for u in recording.utterances}
+        if not chosen:
+            raise SetupError("no reference TextGrid has the name of a recording in the corpus")
+        return chosen
+
+    def boundaries(self, example: Example, match: Match, labels: Sequence[str]) -> list[Boundary]:
+        """In seconds from the example's start. Each `item` is one of the match's segments."""
+        file, utterance = self._owners[example.id]
+        try:
+            tiers = _read_tiers(file)
+        except InputError as error:
+            raise SetupError(str(error)) from None
+        speakers = [tiers[utterance.speaker]] if utterance.speaker in tiers else tiers.values()
+        offset, length = utterance.offset + example.start / FRAME_RATE, example.frames / FRAME_RATE
+        corrected = sorted(
+            Interval(start - offset, end - offset, label)
+            for speaker in speakers
+            for start, end, label in speaker.phones
+            if offset < end and start < offset + length
+        )
+        times = (match.edges / FRAME_RATE).tolist()
+        found = list(map(Interval, times, times[1:], [labels[phone] for phone in match.phones]))
+        first, last = max(0, self.start - offset), min(length, self.end - offset)
+        return [b for b in phone_boundaries(corrected, found) if first <= b.reference <= last]
+
+
+def corrected_labels(match: Match, boundaries: Sequence[Boundary]) -> Labels:
+    """The model's own phones at the person's times, with the person's pauses."""
+    times = np.c_[match.edges[:-1], match.edges[1:]]
+    known = np.zeros(times.shape, bool)
+    for boundary in boundaries:
+        sides = [(boundary.item, int(boundary.edge == "end"))]
+        if boundary.edge == "start" and boundary.before:  # which is also where that phone ends
+            sides.append((int(np.flatnonzero(match.phones[: boundary.item] != PAUSE)[-1]), 1))
+        for side in sides:
+            times[side], known[side] = boundary.reference * FRAME_RATE, True
+
+    # Phones and the gaps around them in turn, less the gaps that turn out to be empty.
+    spoken = match.owners != SILENCE
+    edges = np.r_[0, times[spoken].flatten(), match.edges[-1]].clip(0, match.edges[-1])
+    edges, sure = np.maximum.accumulate(edges), np.r_[True, known[spoken].flatten(), True]
+    words, phones = np.full(len(edges) - 1, SILENCE), np.full(len(edges) - 1, PAUSE)
+    words[1::2], phones[1::2] = match.owners[spoken], match.phones[spoken]
+    kept = (np.diff(edges) >= SHORTEST) | (words != SILENCE)
+    trusted = (sure[:-1] & sure[1:])[kept]
+    return Labels(
+        words[kept], phones[kept], np.r_[0, edges[1:][kept]], trusted, sure[1:][kept][:-1]
+    )

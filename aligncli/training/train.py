@@ -1,0 +1,110 @@
+"""A new model, from audio and text alone.
+
+Gaussians find the phones roughly, and teach the encoder, which then finds them by itself. Its
+boundaries are moved to landmarks, and both networks learn those from noisier and stranger speech.
+"""
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from aligncli.acoustic.encoder import PRESETS, Distance, EncoderConfig
+from aligncli.acoustic.mels import FRAME_RATE, mel_filters
+from aligncli.acoustic.model import Model, ModelConfig, choose_device
+from aligncli.acoustic.model_file import model_bytes
+from aligncli.corpus import Failure, Recording
+from aligncli.matching.matcher import Matcher
+from aligncli.runs.files import write_atomically
+from aligncli.text import ARPABET, Lexicon, Pronunciation, Spelling
+from aligncli.text.phones import NOISES, PAUSES
+from aligncli.training.calibration import calibrate
+from aligncli.training.examples import Example
+from aligncli.training.gaussians import Gaussians
+from aligncli.training.labelling import landmark_labels
+from aligncli.training.losses import forward_sum_loss, label_loss, warm_start_loss
+from aligncli.training.pieces import opening
+from aligncli.training.preparation import collect_phones
+from aligncli.training.workshop import Settings, Workshop, open_workshop
+
+STEPS_FOR_AN_HOUR, GROWTH = 1700, 0.32  # ten times the speech takes about twice the steps
+GAUSSIAN_FRAMES = 25 * 60 * FRAME_RATE  # more teaches them nothing
+
+
+class Trained(NamedTuple):
+    hours: float
+    failures: list[Failure]  # inputs that could not be read
+    left_out: list[Example]  # those whose transcripts the model came to disbelieve
+
+
+def spelling_for(entries: Mapping[str, tuple[Pronunciation, ...]]) -> Spelling:
+    """A dictionary in stressed ARPAbet amends the built-in English. Any other stands alone."""
+    used = {phone for variants in entries.values() for variant in variants for phone in variant}
+    english = used - NOISES - PAUSES <= {*ARPABET} and any(phone[-1].isdigit() for phone in used)
+    return "english" if english or not entries else "dictionary"
+
+
+def train(
+    corpus: Iterable[Recording | Failure],
+    out: Path,
+    spelling: Spelling = "english",
+    entries: Mapping[str, tuple[Pronunciation, ...]] | None = None,
+    encoder: EncoderConfig = PRESETS["residual"],
+    distance: Distance = "l2",
+    settings: Settings = Settings(),  # noqa: B008
+) -> Trained:
+    device = choose_device(settings.device)
+    with open_workshop(out, corpus, settings, (spelling, entries, encoder, distance)) as shop:
+        phones = collect_phones(shop.utterances, Lexicon(spelling, entries))
+        phones |= set(ARPABET if spelling == "english" else ())
+        model = Model(ModelConfig(encoder, sorted(phones), spelling, distance, dict(entries or {})))
+        model.filters.copy_(mel_filters())
+        model.to(device).requires_grad_(False)
+        shop.read(Lexicon(spelling, entries, phones), model)
+        gaussians, numbers = _warm_start(shop, model)
+
+        steps = STEPS_FOR_AN_HOUR * shop.hours**GROWTH
+        course, speech = shop.course(model, steps), shop.transcribed(numbers)
+        course.teach(0.12, (8e-3, 2e-3), speech, partial(warm_start_loss, teacher=gaussians))
+        # Briefly, because these losses mend gross errors but let boundaries drift.
+        course.teach(0.015, (1e-3, 1e-3), speech, partial(forward_sum_loss, binarisation=0.0))
+        course.teach(0.015, (1e-3, 2e-4), speech, partial(forward_sum_loss, binarisation=0.5))
+        for share, refine in (0.25, False), (0.6, True):
+            if not course.is_ahead:
+                matcher = Matcher(model, distance, refine=refine)
+                shop.label(matcher, numbers, lambda _, match, mels: landmark_labels(match, mels))
+            believed = shop.believed(numbers)
+            course.teach(share, (6e-3, 1e-4), shop.labelled(believed), label_loss)
+
+        calibrate(
+            model, shop.examples, believed, 20 + course.steps // 4, settings.seed, shop.threads
+        )
+        write_atomically(out, model_bytes(model))
+        left_out = [shop.examples[number] for number in sorted({*numbers} - {*believed})]
+        return Trained(shop.hours, shop.failures, left_out)
+
+
+def _warm_start(shop: Workshop, model: Model) -> tuple[Gaussians, list[int]]:
+    """The Gaussians, and all the examples once they have cut the long ones."""
+
+    def fit(numbers: list[int]) -> Gaussians:
+        sample, frames = [], 0
+        for number in np.random.default_rng(shop.settings.seed).permutation(numbers):
+            sample.append(opening(shop.examples[number]))
+            if (frames := frames + sample[-1].frames) > GAUSSIAN_FRAMES:
+                break
+        gaussians = Gaussians(model.inventory)
+        gaussians.fit(shop.examples, sample, shop.threads, shop.settings.report)
+        return gaussians
+
+    numbers = shop.short + shop.long
+    gaussians = fit(numbers)
+    # Gaussians that had only the openings to learn from cut badly, but well enough to improve.
+    for _ in range(2 if shop.long else 0):
+        numbers = shop.short + shop.cut(model.encoder.units, gaussians.scores)
+        if len(shop.short) > len(numbers) / 2:
+            break
+        gaussians = fit(numbers)
+    return gaussians, numbers
