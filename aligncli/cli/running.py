@@ -3,7 +3,6 @@
 Import it inside a command's function: it needs numpy.
 """
 
-import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -24,6 +23,7 @@ from aligncli.outputs.plain import encode, one_line
 from aligncli.runs.aligning import Aligning
 from aligncli.runs.loop import Done, Work, in_order
 from aligncli.runs.shards import Shard
+from aligncli.threads import usable_cores
 
 if TYPE_CHECKING:
     from aligncli.aligner import Aligner
@@ -68,11 +68,17 @@ def tell(message: str) -> None:
 
 class Run:
     def __init__(
-        self, corpus: str, text: str | None, shard: str | None, jobs: int | None, quiet: bool
+        self,
+        corpus: str,
+        text: str | None,
+        shard: str | None,
+        jobs: int | None,
+        quiet: bool,
+        require_text: bool = True,
     ) -> None:
         self.shard = Shard.parse(shard) if shard else Shard()
-        self.live, self.quiet, self.cores = corpus == "-", quiet, jobs or _cores()
-        found = read_corpus(corpus, text)
+        self.live, self.quiet, self.cores = corpus == "-", quiet, jobs or usable_cores()
+        found = read_corpus(corpus, text, require_text)
         self.inputs: Iterable[Input] = (x for x in found if x.id in self.shard)
         self.counts: Counter[str] = Counter()
         self._seconds, self._started = 0.0, monotonic()
@@ -99,15 +105,18 @@ class Run:
         return self._results(work, description, gpu=aligner.device.type != "cpu")
 
     def each(
-        self, work: Callable[[Recording], tuple[Any, float]], description: str, gpu: bool = False
+        self,
+        work: Callable[[Recording, int], tuple[Any, float]],
+        description: str,
+        gpu: bool = False,
     ) -> Iterator[Done]:
-        """The same without an aligner: `work` gives a value, and the seconds of audio it took."""
+        """Without an aligner: `work` is told its threads, and gives a value and audio seconds."""
 
-        def one(recording: Recording) -> Done:
-            value, seconds = work(recording)
+        def one(recording: Recording, threads: int) -> Done:
+            value, seconds = work(recording, threads)
             return Done(recording.id, value, (), ("ok",) * len(recording.utterances), seconds)
 
-        return self._results(lambda batch, _: [one(x) for x in batch], description, gpu)
+        return self._results(lambda batch, n: [one(x, n) for x in batch], description, gpu)
 
     def exit(self) -> None:
         if not self.quiet:
@@ -133,8 +142,3 @@ class Run:
                 self._seconds += done.seconds
                 advance(audio_seconds=done.seconds)
                 yield done
-
-
-def _cores() -> int:
-    """Those that we may use, which under Slurm or taskset are not all that there are."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from math import ceil
 from queue import Empty, Queue
 from threading import Thread
@@ -9,7 +10,7 @@ from typing import NamedTuple
 
 from aligncli.corpus.records import Input, Recording, Utterance
 
-_CHARACTERS_PER_SECOND = 15
+_CHARACTERS_PER_SECOND, _BYTES_PER_SECOND = 15, 16_000
 _OVERHEAD = 1.0  # seconds of audio that cost as much as opening a file
 _LULL = 0.02  # seconds without input, after which what has come is done without waiting for more
 _READ_AHEAD = 4096
@@ -24,7 +25,11 @@ class Batch(NamedTuple):
 
 
 def estimated_seconds(utterance: Utterance) -> float:
-    return _OVERHEAD + (utterance.duration or len(utterance.text) / _CHARACTERS_PER_SECOND)
+    seconds = utterance.duration or len(utterance.text) / _CHARACTERS_PER_SECOND
+    if not seconds:
+        with suppress(OSError):
+            seconds = utterance.audio_path.stat().st_size / _BYTES_PER_SECOND
+    return _OVERHEAD + seconds
 
 
 def batched(inputs: Iterable[Input | None], seconds: float) -> Iterator[Batch]:

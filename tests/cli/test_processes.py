@@ -37,7 +37,7 @@ def test_a_terminal_gets_a_progress_bar_in_colour_unless_refused(no_color):
     subprocess.run([sys.executable, "-c", script], stderr=terminal, env=environment, check=True)
     os.close(terminal)
     shown = b""
-    with suppress(OSError), open(screen, "rb", buffering=0) as file:
+    with suppress(OSError), os.fdopen(screen, "rb", buffering=0) as file:
         while more := file.read(4096):
             shown += more
     assert b"Aligning" in shown and b"1/2" in shown
