@@ -16,6 +16,7 @@ import soundfile
 import torch
 from torch import Tensor, nn
 
+from aligncli.training.optimiser import orthogonal
 from aligncli.vocoder import weights
 from aligncli.vocoder.generator import Generator, GeneratorConfig
 from aligncli.vocoder.vocoders import SourceFilter
@@ -58,19 +59,8 @@ def spectral_loss(made: Tensor, real: Tensor) -> Tensor:
     return 100 * loss
 
 
-def orthogonal(matrix: Tensor) -> Tensor:
-    """The matrix with its singular values near 1, by Muon's Newton-Schulz iteration."""
-    if len(matrix) > matrix.shape[1]:
-        return orthogonal(matrix.T).T
-    x = matrix / (matrix.norm() + 1e-9)
-    for _ in range(5):
-        gram = x @ x.T
-        x = 3.4445 * x + (2.0315 * gram @ gram - 4.775 * gram) @ x
-    return x
-
-
 def fit(network: nn.Module, loss: Callable[[], Tensor], steps: int, rate: float, out: Path) -> None:
-    """Muon for the matrices and Adam for the rest. Torch's Muon needs bfloat16 to be quick."""
+    """Muon for the matrices and Adam for the rest. It saves the network every 100 steps."""
     matrices = {p: torch.zeros_like(p) for p in network.parameters() if p.ndim > 1}
     adam = torch.optim.Adam([p for p in network.parameters() if p.ndim == 1], betas=(0.9, 0.98))
     losses = []
@@ -83,7 +73,7 @@ def fit(network: nn.Module, loss: Callable[[], Tensor], steps: int, rate: float,
         adam.step()
         for matrix, momentum in matrices.items():
             update = matrix.grad.lerp(momentum.lerp_(matrix.grad, 0.08), 0.92).flatten(1)
-            update = orthogonal(update) * 0.2 * max(update.shape) ** 0.5  # the size of Adam's
+            update = orthogonal(update, 5) * 0.2 * max(update.shape) ** 0.5  # the size of Adam's
             matrix.detach().mul_(1 - 0.05 * now).sub_(update.view_as(matrix), alpha=now)
         losses.append(value.item())
         if step % 100 == 0 or step == steps:

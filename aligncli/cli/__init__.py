@@ -12,6 +12,7 @@ from aligncli.cli.adapt import adapt
 from aligncli.cli.align import align
 from aligncli.cli.application import Application
 from aligncli.cli.evaluate import evaluate
+from aligncli.cli.resynth import resynth
 from aligncli.cli.review import review
 from aligncli.cli.score import score
 from aligncli.cli.train import train
@@ -24,6 +25,7 @@ app = Application(
 )
 app.add(align)
 app.add(score)
+app.add(resynth)
 app.add(review)
 app.add(train)
 app.add(adapt)
@@ -36,6 +38,6 @@ def main() -> None:
     except SystemExit as end:
         # Every file is closed by now. An orderly shutdown would spend a long time taking torch
         # apart, and aborts if a thread is still waiting for standard input.
-        with suppress(BrokenPipeError):
+        with suppress(OSError):  # it has been reported, or the reader has gone
             sys.stdout.flush()
         os._exit(int(end.code or 0))

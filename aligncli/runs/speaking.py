@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from aligncli.corpus import Audio, Recording
+from aligncli.corpus.layouts.ids import STATE_FOLDER
 from aligncli.errors import InputError, SetupError
 from aligncli.evaluation.tiers import read_speaker_tiers
 from aligncli.outputs.aligned import AlignedRecording
@@ -26,9 +27,9 @@ class Speaking:
 
     def prepare(self) -> None:
         try:
-            if self.folder and not self.folder.is_dir():
+            if self.folder and not (self.folder.is_dir() and any(self.folder.iterdir())):
                 # The mark keeps synthetic speech out of a corpus that this folder lies in.
-                (self.folder / ".aligncli").mkdir(parents=True, exist_ok=True)
+                (self.folder / STATE_FOLDER).mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise SetupError(f"cannot make the folder {self.folder}: {error.strerror}") from None
 

@@ -118,7 +118,8 @@ class Generator(nn.Module):
         if config.sources:
             self.source = Conv(config.sources, width, 5 * fold, style, stride=fold)
         # Normalising the samples of one step would wipe out the waveform.
-        self.last = Conv(width, fold, 7, Style(config.causal), reflect=True)
+        plain = Style(config.causal) if config.norm == "group" else style
+        self.last = Conv(width, fold, 7, plain, reflect=True)
 
     def forward(self, mel: Tensor, noise: Tensor, source: Tensor | None = None) -> Tensor:
         """[batch, frames, mels | noise channels | (hop, sources)] to [batch, frames, hop]."""

@@ -41,6 +41,7 @@ class Resynthesiser:
         audio: Audio,
         speakers: Sequence[Iterable[Interval]] | None = None,
         stereo: bool = False,
+        threads: int = 1,
     ) -> Iterator[np.ndarray]:
         """Blocks of [samples, channels] that say each speaker's phones or, given none, the mel.
 
@@ -49,7 +50,7 @@ class Resynthesiser:
         mel, left = self.vocoder.mel, self.length(audio)
         original = _exactly(left, audio.blocks(self.rate))
         mels = self._claimed(audio, speakers) if speakers is not None else mel.stream(original)
-        channels = [self.vocoder.speak(mels)]
+        channels = [self.vocoder.speak(mels, threads=threads)]
         if stereo:
             channels.insert(0, framed(_exactly(left, audio.blocks(self.rate)), mel.hop))
         for block in overlapped(lambda *parts: torch.stack(parts, -1), *channels, context=0):

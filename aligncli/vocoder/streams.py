@@ -6,11 +6,17 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from aligncli.threads import ordered_map
+
 CHUNK = 1000  # frames: enough to hide the overlap's cost
 
 
 def overlapped(
-    function: Callable[..., Tensor], *streams: Iterable[Tensor], context: int, chunk: int = CHUNK
+    function: Callable[..., Tensor],
+    *streams: Iterable[Tensor],
+    context: int,
+    chunk: int = CHUNK,
+    threads: int = 1,
 ) -> Iterator[Tensor]:
     """`function` of the whole streams, worked out `chunk` frames at a time.
 
@@ -18,9 +24,9 @@ def overlapped(
     The first stream sets the length; the others may be longer, even endless.
     """
     windows = zip(*(_windows(stream, context, chunk) for stream in streams), strict=False)
-    for index, parts in enumerate(windows):
-        lead = min(context, index * chunk)
-        yield function(*(part[: len(parts[0])] for part in parts))[lead : lead + chunk]
+    results = ordered_map(lambda xs: function(*(x[: len(xs[0])] for x in xs)), windows, threads)
+    for index, result in enumerate(results):
+        yield result[min(context, index * chunk) :][:chunk]
 
 
 def _windows(stream: Iterable[Tensor], context: int, chunk: int) -> Iterator[Tensor]:

@@ -18,7 +18,10 @@ _CODES = {
     for number, phone in enumerate(PHONES)
     for stress, digit in enumerate(STRESSES)
     if number > UNCLEAR or not digit
-} | dict.fromkeys(("SIL", "SP"), (PAUSE, 0))
+}
+# Other aligners' pauses, and the allophones of full ARPAbet as the phones they stand for.
+_ALIASES = "SIL: SP: AX:AH0 IX:IH0 AXR:ER0 UX:UW DX:D NX:N EL:L EM:M EN:N HV:HH WH:W Q:T"
+_CODES |= {alias: _CODES[phone] for alias, phone in (a.split(":") for a in _ALIASES.split())}
 
 Interval = tuple[float, float, str]  # start and end in seconds, and a phone
 

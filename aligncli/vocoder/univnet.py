@@ -90,7 +90,9 @@ class UnivNet:
             raise SetupError(f"cannot use {name} as a UnivNet: {cause}") from None
         return cls(generator.eval().requires_grad_(False), mel)
 
-    def speak(self, mels: Iterable[Tensor], chunk: int = CHUNK // 4) -> Iterator[Tensor]:
+    def speak(
+        self, mels: Iterable[Tensor], chunk: int = CHUNK // 4, threads: int = 1
+    ) -> Iterator[Tensor]:
         config = self.generator.config
         return overlapped(
             lambda mel, seed: self.generator(mel[None], seed[None])[0],
@@ -98,6 +100,7 @@ class UnivNet:
             noise(config.noise_channels),
             context=config.context,
             chunk=chunk,
+            threads=threads,
         )
 
 

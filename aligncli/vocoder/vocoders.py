@@ -17,8 +17,10 @@ from aligncli.vocoder.streams import CHUNK, noise, overlapped
 class Vocoder(Protocol):
     mel: Mel
 
-    def speak(self, mels: Iterable[Tensor], chunk: int = CHUNK) -> Iterator[Tensor]:
-        """The result does not depend on `chunk`, nor on how `mels` is cut up."""
+    def speak(
+        self, mels: Iterable[Tensor], chunk: int = CHUNK, threads: int = 1
+    ) -> Iterator[Tensor]:
+        """The result does not depend on `chunk` or `threads`, nor on how `mels` is cut up."""
 
 
 class SourceFilter:
@@ -47,7 +49,9 @@ class SourceFilter:
         excitation = source[..., 0] + 8 * correction  # pulses peak near 8
         return self.mel.impose(mel, self.mel.disperse(mel, excitation), self.rounds)
 
-    def speak(self, mels: Iterable[Tensor], chunk: int = CHUNK) -> Iterator[Tensor]:
+    def speak(
+        self, mels: Iterable[Tensor], chunk: int = CHUNK, threads: int = 1
+    ) -> Iterator[Tensor]:
         config, front = self.generator.config, self.generator.front
         mels, for_front, for_pitch = tee(mels, 3)
         features = map(self.features, for_front)
@@ -59,6 +63,7 @@ class SourceFilter:
             self.pitch.stream(for_pitch, chunk),
             context=config.context + (1 + self.rounds) * self.mel.context,
             chunk=chunk,
+            threads=threads,
         )
 
 
@@ -68,11 +73,14 @@ class GriffinLim:
     mel = Mel()
     rounds = 32
 
-    def speak(self, mels: Iterable[Tensor], chunk: int = CHUNK) -> Iterator[Tensor]:
+    def speak(
+        self, mels: Iterable[Tensor], chunk: int = CHUNK, threads: int = 1
+    ) -> Iterator[Tensor]:
         return overlapped(
             lambda mel, start: self.mel.impose(mel, start, self.rounds),
             mels,
             noise(self.mel.hop),
             context=self.rounds * self.mel.context,
             chunk=chunk,
+            threads=threads,
         )

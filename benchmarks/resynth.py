@@ -1,0 +1,159 @@
+"""The figures in docs/resynth.md. Needs `pip install pystoi pesq jiwer transformers`.
+
+    python benchmarks/resynth.py speed   LibriSpeech/test-clean [--minutes 60]
+    python benchmarks/resynth.py mel     LibriSpeech/test-clean
+    python benchmarks/resynth.py words   LibriSpeech/test-clean
+    python benchmarks/resynth.py swapped CORPUS --truth TRUE_CORPUS
+
+In `swapped`, each transcript of CORPUS differs in one word from that of TRUE_CORPUS.
+"""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from itertools import cycle
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+import numpy as np
+import soundfile
+
+from aligncli.corpus import Audio, Recording, Utterance, read_corpus
+
+RATE, VOCODERS = 16000, ("bundled", "griffin-lim")
+RECOGNISER = "facebook/wav2vec2-base-960h"
+TARGETS = "Targets: 30x real time on 2 cores and STOI 0.92 from mel; 25% word errors from alignment"
+
+
+def utterances(corpus: Path, per_speaker: int | None = None) -> list[Utterance]:
+    speakers = defaultdict(list)
+    for recording in read_corpus(corpus):
+        if isinstance(recording, Recording):
+            speakers[recording.utterances[0].speaker] += recording.utterances
+    return [utterance for said in speakers.values() for utterance in said[:per_speaker]]
+
+
+def resynth(*arguments: object) -> tuple[float, float]:
+    """Run the command: its wall-clock seconds and peak memory in MB."""
+    command = [Path(sys.executable).with_name("aligncli"), "resynth", "--quiet", *arguments]
+    started = perf_counter()
+    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{command} failed")
+    return perf_counter() - started, usage.ru_maxrss / 1024
+
+
+def spoken(chosen: list[Utterance], *options: str) -> list[np.ndarray]:
+    with TemporaryDirectory() as folder:
+        rows = (
+            {"id": str(n), "audio_filepath": str(u.audio_path.resolve()), "text": u.text}
+            for n, u in enumerate(chosen)
+        )
+        manifest = Path(folder, "manifest.jsonl")
+        manifest.write_text("\n".join(map(json.dumps, rows)))
+        resynth(manifest, Path(folder, "out"), *options)
+        return [Audio.open(f"{folder}/out/{n}.wav").read(RATE) for n in range(len(chosen))]
+
+
+def speed(args: argparse.Namespace) -> Iterator[str]:
+    with TemporaryDirectory() as folder:
+        path, texts = Path(folder, "long.wav"), []
+        with soundfile.SoundFile(path, "w", RATE, 1) as file:
+            for utterance in cycle(utterances(args.corpus)):
+                file.write(utterance.open_audio().read(RATE))
+                texts.append(str(utterance.text))
+                if (duration := file.frames / RATE) >= 60 * args.minutes:
+                    break
+        path.with_suffix(".txt").write_text(" ".join(texts))
+        for source in ("mel", "alignment"):
+            for vocoder in VOCODERS:
+                seconds, memory = resynth(path, "-", "--from", source, "--vocoder", vocoder)
+                yield f"from {source}, {vocoder}: {duration / seconds:.0f}x, {memory:.0f} MB"
+
+
+def mel(args: argparse.Namespace) -> Iterator[str]:
+    from pesq import pesq
+    from pystoi import stoi
+
+    from aligncli.vocoder.resynthesis import Resynthesiser
+    from aligncli.vocoder.vocoders import SourceFilter
+
+    chosen = utterances(args.corpus, args.per_speaker)
+    bare = SourceFilter.load()
+    for parameter in bare.generator.last.parameters():
+        parameter.zero_()
+    systems = {name: Resynthesiser.load(name) for name in VOCODERS}
+    for name, system in (systems | {"bundled, generator off": Resynthesiser(bare)}).items():
+        scores = []
+        for audio in (utterance.open_audio() for utterance in chosen):
+            real, made = audio.read(RATE), np.concatenate(list(system.speak(audio)))[:, 0]
+            scores.append((stoi(real, made, RATE), pesq(RATE, real, made, "wb")))
+        yield "{}: STOI {:.3f}, PESQ {:.2f}".format(name, *np.mean(scores, 0))
+
+
+def split(text: object) -> list[str]:
+    return re.findall(r"[a-z']+", str(text).lower())
+
+
+def recogniser() -> Callable[[np.ndarray], list[str]]:
+    from transformers import Wav2Vec2ForCTC, Wav2Vec2Processor
+
+    processor = Wav2Vec2Processor.from_pretrained(RECOGNISER)
+    model = Wav2Vec2ForCTC.from_pretrained(RECOGNISER).requires_grad_(False)
+
+    def hear(samples: np.ndarray) -> list[str]:
+        logits = model(**processor(samples, sampling_rate=RATE, return_tensors="pt")).logits
+        return split(processor.decode(logits[0].argmax(-1)))
+
+    return hear
+
+
+def heard(chosen: list[Utterance]) -> Iterator[tuple[str, list[list[str]]]]:
+    hear = recogniser()
+    yield "the recordings", [hear(u.open_audio().read(RATE)) for u in chosen]
+    for vocoder in VOCODERS:
+        yield vocoder, list(map(hear, spoken(chosen, "--vocoder", vocoder)))
+
+
+def words(args: argparse.Namespace) -> Iterator[str]:
+    from jiwer import wer
+
+    chosen = utterances(args.corpus, args.per_speaker)
+    said = [split(utterance.text) for utterance in chosen]
+    for name, guesses in heard(chosen):
+        rate = wer([" ".join(s) for s in said], [" ".join(g) for g in guesses])
+        yield f"{name}: {rate:.1%} errors in {sum(map(len, said))} words"
+
+
+def swapped(args: argparse.Namespace) -> Iterator[str]:
+    chosen, truth = utterances(args.corpus), {u.id: u.text for u in utterances(args.truth)}
+    for name, guesses in heard(chosen):
+        as_written = as_said = 0
+        for utterance, guess in zip(chosen, guesses, strict=True):
+            written, said = Counter(split(utterance.text)), Counter(split(truth[utterance.id]))
+            extra = Counter(guess) - (written & said)
+            as_written += bool(extra & (written - said))
+            as_said += bool(extra & (said - written))
+        yield f"{name}: of {len(chosen)}, {as_written} heard as written and {as_said} as said"
+
+
+if __name__ == "__main__":
+    modes = {mode.__name__: mode for mode in (speed, mel, words, swapped)}
+    parser = argparse.ArgumentParser(
+        description=__doc__, epilog=TARGETS, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("mode", choices=modes)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--minutes", type=float, default=5, help="of audio, for speed")
+    parser.add_argument("--per-speaker", type=int, default=1, help="utterances, for mel and words")
+    parser.add_argument("--truth", type=Path)
+    args = parser.parse_args()
+    for line in modes[args.mode](args):
+        print(line, flush=True)
