@@ -60,10 +60,10 @@ def align(
     hop_length: Annotated[
         int, Option(min=1, max=10**6, help="Samples in each such frame.", rich_help_panel=_OUTPUT)
     ] = 256,
-    center: Annotated[
+    no_center: Annotated[
         bool,
-        Option(help="Centred frames, as librosa's, or HiFi-GAN's.", rich_help_panel=_OUTPUT),
-    ] = True,
+        Option("--no-center", help="Count frames as HiFi-GAN does.", rich_help_panel=_OUTPUT),
+    ] = False,
     strict: Annotated[
         bool, Option("--strict", help="Fail doubtful utterances too.", rich_help_panel=_OUTPUT)
     ] = False,
@@ -94,7 +94,7 @@ def align(
     if out == "-" and formats:
         raise SetupError("--format needs a folder as OUT: standard output takes JSON lines only")
     names = tuple(sorted({name.value for name in formats or [Format.TEXTGRID]}))
-    wanted = Formats(names, Framing(sample_rate, hop_length, center), silence_label)
+    wanted = Formats(names, Framing(sample_rate, hop_length, not no_center), silence_label)
     run = Run(corpus, text, shard, jobs, quiet)
     aligner = load_aligner(model, dictionary, distance, device, variants, prior_weight)
     if out == "-":

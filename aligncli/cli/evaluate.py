@@ -45,7 +45,7 @@ def evaluate(
 
     labels = evaluation.read_mapping(mapping) if mapping else {}
     result = evaluation.evaluate(reference, out, labels, sorted(tolerance or TOLERANCES_MS))
-    print(json.dumps(asdict(result)) if as_json else _table(result, classes))
+    typer.echo(json.dumps(asdict(result)) if as_json else _table(result, classes))
     for problem in result.problems:
         typer.echo(problem, err=True)
     if result.problems:

@@ -32,7 +32,7 @@ def progress(description: str, total: float | None, quiet: bool = False) -> Iter
         bars.MofNCompleteColumn(),
         bars.TextColumn("{task.fields[note]}", markup=False),
         bars.TimeRemainingColumn(),
-        console=Console(stderr=True),
+        console=Console(stderr=True, soft_wrap=True),
         transient=True,
         redirect_stdout=sys.stdout.isatty(),  # so that rows scroll above the bar
     ) as bar:

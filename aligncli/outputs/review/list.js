@@ -4,7 +4,8 @@ const ROW = parseFloat(getComputedStyle(document.body).getPropertyValue("--row")
 const rows = data.rows.map((cells) => Object.fromEntries(data.columns.map((name, at) => [name, cells[at]])));
 const list = { rows, current: null };
 const nameOf = (row) => (row.start === null ? row.id : `${row.id} at ${clock(row.start)}`);
-const isDoubtful = (word) => word.confidence < data.low;
+// A run of unspoken words is one stop.
+const isDoubtful = (word, at, words) => word.confidence < data.low && !(word.start === null && words[at - 1]?.start === null);
 
 function drawRows() {
   $("rows").style.height = `${list.rows.length * ROW}px`;
@@ -47,7 +48,7 @@ async function openRow(row, { direction = 1, silently = true } = {}) {
 }
 
 function nextIndex(items, from, direction, isWanted) {
-  for (let at = from + direction; items[at]; at += direction) if (isWanted(items[at])) return at;
+  for (let at = from + direction; items[at]; at += direction) if (isWanted(items[at], at, items)) return at;
   return -1;
 }
 

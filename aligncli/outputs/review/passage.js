@@ -2,10 +2,18 @@
 
 const $ = (id) => document.getElementById(id);
 const data = JSON.parse($("data").textContent);
-const view = { passage: null, word: -1, pixelsPerSecond: 240, speaker: null, sound: null };
+const view = { passage: null, word: -1, pixelsPerSecond: 340, speaker: null, sound: null };
 
 function element(tag, text = "", className = "") {
   return Object.assign(document.createElement(tag), { textContent: text, className });
+}
+
+/** An interval of a tier, whose label shrinks to fit. */
+function cell(label, className = "") {
+  const node = element("div", "", className);
+  node.append(element("span", label));
+  node.style.setProperty("--letters", label.length);
+  return node;
 }
 
 function tinted(node, confidence) {
@@ -71,13 +79,14 @@ function addWord(word, at, words) {
   const kinds = { doubtful: word.confidence < data.low, unspoken, guessed: word.guessed, untranscribed: !word.transcribed };
   const classes = Object.keys(kinds).filter((kind) => kinds[kind]).join(" ");
   const inText = element("span", word.word, classes);
-  const inTier = place(element("div", unspoken ? "" : word.word, classes), word.time, word.end ?? undefined);
+  const inTier = place(cell(unspoken ? "" : word.word, classes), word.time, word.end ?? undefined);
   for (const node of [inText, inTier])
     Object.assign(tinted(node, word.confidence), { title: word.word, onclick: () => select(at) });
   $("transcript").append(inText, " ");
   $("words").append(inTier);
   for (const [label, start, end, confidence] of word.phones) {
-    const node = tinted(place(element("div", label), start, end), confidence);
+    // One phone is weak evidence, so its word's confidence has the larger say in its colour.
+    const node = tinted(place(cell(label), start, end), (confidence + 3 * word.confidence) / 4);
     Object.assign(node, { title: `${label} ${twoPlaces(confidence)}`, onclick: () => play(start, end) });
     $("phones").append(node);
   }
