@@ -1,34 +1,31 @@
-"""The figures in docs/resynth.md. Needs `pip install pystoi pesq jiwer transformers`.
+"""The figures in docs/resynth.md. Needs `pip install pystoi pesq jiwer praat-parselmouth`.
 
-    python benchmarks/resynth.py speed   LibriSpeech/test-clean [--minutes 60]
-    python benchmarks/resynth.py mel     LibriSpeech/test-clean
-    python benchmarks/resynth.py words   LibriSpeech/test-clean
-    python benchmarks/resynth.py swapped CORPUS --truth TRUE_CORPUS
+    python benchmarks/resynth.py speed LibriSpeech/test-clean [--minutes 60]
+    python benchmarks/resynth.py mel|words|pitch LibriSpeech/test-clean
+    python benchmarks/resynth.py swapped
 
-In `swapped`, each transcript of CORPUS differs in one word from that of TRUE_CORPUS.
+Without a corpus, it takes the TIMIT sample. The targets are STOI 0.92 at 30 times real time on 2
+cores from mel, at most 25% word errors from alignment, and more swapped words heard as written
+than as said.
 """
 
 import argparse
 import json
-import os
 import re
-import subprocess
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
 
 import numpy as np
 import soundfile
+from measuring import ALIGNCLI, TIMIT, harder_cases, run
 
 from aligncli.corpus import Audio, Recording, Utterance, read_corpus
 
 RATE, VOCODERS = 16000, ("bundled", "griffin-lim")
 RECOGNISER = "facebook/wav2vec2-base-960h"
-TARGETS = "Targets: 30x real time on 2 cores and STOI 0.92 from mel; 25% word errors from alignment"
 
 
 def utterances(corpus: Path, per_speaker: int | None = None) -> list[Utterance]:
@@ -39,17 +36,6 @@ def utterances(corpus: Path, per_speaker: int | None = None) -> list[Utterance]:
     return [utterance for said in speakers.values() for utterance in said[:per_speaker]]
 
 
-def resynth(*arguments: object) -> tuple[float, float]:
-    """Run the command: its wall-clock seconds and peak memory in MB."""
-    command = [Path(sys.executable).with_name("aligncli"), "resynth", "--quiet", *arguments]
-    started = perf_counter()
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{command} failed")
-    return perf_counter() - started, usage.ru_maxrss / 1024
-
-
 def spoken(chosen: list[Utterance], *options: str) -> list[np.ndarray]:
     with TemporaryDirectory() as folder:
         rows = (
@@ -58,7 +44,7 @@ def spoken(chosen: list[Utterance], *options: str) -> list[np.ndarray]:
         )
         manifest = Path(folder, "manifest.jsonl")
         manifest.write_text("\n".join(map(json.dumps, rows)))
-        resynth(manifest, Path(folder, "out"), *options)
+        run(*ALIGNCLI, "resynth", manifest, Path(folder, "out"), *options)
         return [Audio.open(f"{folder}/out/{n}.wav").read(RATE) for n in range(len(chosen))]
 
 
@@ -69,13 +55,15 @@ def speed(args: argparse.Namespace) -> Iterator[str]:
             for utterance in cycle(utterances(args.corpus)):
                 file.write(utterance.open_audio().read(RATE))
                 texts.append(str(utterance.text))
-                if (duration := file.frames / RATE) >= 60 * args.minutes:
+                if file.frames >= 60 * args.minutes * RATE:
                     break
         path.with_suffix(".txt").write_text(" ".join(texts))
         for source in ("mel", "alignment"):
             for vocoder in VOCODERS:
-                seconds, memory = resynth(path, "-", "--from", source, "--vocoder", vocoder)
-                yield f"from {source}, {vocoder}: {duration / seconds:.0f}x, {memory:.0f} MB"
+                out = Path(folder, f"{source}-{vocoder}")
+                cost = run(*ALIGNCLI, "resynth", path, out, "--from", source, "--vocoder", vocoder)
+                pace = soundfile.info(out / path.name).duration / cost.seconds
+                yield f"from {source}, {vocoder}: {pace:.0f}x real time, {cost}"
 
 
 def mel(args: argparse.Namespace) -> Iterator[str]:
@@ -96,6 +84,20 @@ def mel(args: argparse.Namespace) -> Iterator[str]:
             real, made = audio.read(RATE), np.concatenate(list(system.speak(audio)))[:, 0]
             scores.append((stoi(real, made, RATE), pesq(RATE, real, made, "wb")))
         yield "{}: STOI {:.3f}, PESQ {:.2f}".format(name, *np.mean(scores, 0))
+
+
+def pitch(args: argparse.Namespace) -> Iterator[str]:
+    from parselmouth import Sound
+
+    def semitones(samples: np.ndarray) -> float:
+        hertz = Sound(samples.astype(float), RATE).to_pitch().selected_array["frequency"]
+        return 12 * np.log2(np.median(hertz[hertz > 0]))
+
+    chosen = utterances(args.corpus, args.per_speaker)
+    real = np.array([semitones(u.open_audio().read(RATE)) for u in chosen])
+    for vocoder in VOCODERS:
+        gaps = abs(real - [semitones(x) for x in spoken(chosen, "--vocoder", vocoder)])
+        yield f"{vocoder}: {np.median(gaps):.2f} semitones off, {gaps.max():.2f} at worst"
 
 
 def split(text: object) -> list[str]:
@@ -133,8 +135,11 @@ def words(args: argparse.Namespace) -> Iterator[str]:
 
 
 def swapped(args: argparse.Namespace) -> Iterator[str]:
-    chosen, truth = utterances(args.corpus), {u.id: u.text for u in utterances(args.truth)}
-    for name, guesses in heard(chosen):
+    truth = {utterance.id: utterance.text for utterance in utterances(TIMIT / "corpus")}
+    with TemporaryDirectory() as folder:
+        chosen = utterances(harder_cases(Path(folder)) / "swapped" / "corpus")
+        results = list(heard(chosen))
+    for name, guesses in results:
         as_written = as_said = 0
         for utterance, guess in zip(chosen, guesses, strict=True):
             written, said = Counter(split(utterance.text)), Counter(split(truth[utterance.id]))
@@ -145,15 +150,14 @@ def swapped(args: argparse.Namespace) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    modes = {mode.__name__: mode for mode in (speed, mel, words, swapped)}
+    modes = {mode.__name__: mode for mode in (speed, mel, words, pitch, swapped)}
     parser = argparse.ArgumentParser(
-        description=__doc__, epilog=TARGETS, formatter_class=argparse.RawTextHelpFormatter
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("mode", choices=modes)
-    parser.add_argument("corpus", type=Path)
+    parser.add_argument("corpus", type=Path, nargs="?", default=TIMIT / "corpus")
     parser.add_argument("--minutes", type=float, default=5, help="of audio, for speed")
-    parser.add_argument("--per-speaker", type=int, default=1, help="utterances, for mel and words")
-    parser.add_argument("--truth", type=Path)
+    parser.add_argument("--per-speaker", type=int, default=1, help="utterances to measure")
     args = parser.parse_args()
     for line in modes[args.mode](args):
         print(line, flush=True)

@@ -37,8 +37,8 @@ class Mel:
     @cached_property
     def filters(self) -> Tensor:
         """[bands, bins]. They equal librosa's, whose import takes longer than a short job."""
-        ends = (_to_slaney(hertz) for hertz in (self.low, self.high or self.rate / 2))
-        mels = np.linspace(*ends, num=self.bands + 2)
+        high = self.high or self.rate / 2
+        mels = np.linspace(_to_slaney(self.low), _to_slaney(high), self.bands + 2)
         corners = np.where(mels < 15, mels * 200 / 3, 1000 * 6.4 ** ((mels - 15) / 27))
         bins = np.fft.rfftfreq(self.fft_length, 1 / self.rate)
         triangles = [
