@@ -36,7 +36,6 @@ PRESETS = {
         query_layers=((3, 64), (1, 64)),
         context_width=176,
         context_dilations=(1, 2, 1, 2, 1, 2),
-        speaker=True,
     ),
     "nemo": EncoderConfig(128, ((3, 256), (1, 80)), ((3, 160), (1, 80), (1, 80))),
     "delightful": EncoderConfig(128, ((3, 128), (3, 80)), ((7, 80),) * 3, leak=0.3),

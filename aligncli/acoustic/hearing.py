@@ -6,7 +6,14 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from aligncli.acoustic.mels import FRAME_RATE, FRAME_SAMPLES, STEPS_PER_FRAME, log_mels, mel_power
+from aligncli.acoustic.mels import (
+    FRAME_RATE,
+    FRAME_SAMPLES,
+    STEPS_PER_FRAME,
+    audible,
+    log_mels,
+    mel_power,
+)
 
 BLOCK = 20 * FRAME_RATE  # frames that share one level and one speaker vector
 LONGEST_BLOCK = 2 * BLOCK  # the last one takes what is left, so a sentence is never split
@@ -19,7 +26,7 @@ class Block(NamedTuple):
     def mels(self, filters: torch.Tensor) -> tuple[torch.Tensor, np.ndarray]:
         """Its log mels, margins included, and the decibels of each of its own frames."""
         power = mel_power(torch.from_numpy(self.samples).to(filters.device), filters)
-        frames = power.view(-1, STEPS_PER_FRAME * power.shape[1])[self.own]
+        frames = audible(power).view(-1, STEPS_PER_FRAME)[self.own]
         return log_mels(power), frames.sum(1).add_(1e-12).log10_().mul_(10).cpu().numpy()
 
 

@@ -16,6 +16,7 @@ STEPS_PER_FRAME = 2
 FRAME_SAMPLES = HOP * STEPS_PER_FRAME
 FRAME_RATE = SAMPLE_RATE // FRAME_SAMPLES
 STEP_RATE = SAMPLE_RATE // HOP
+RUMBLE_BANDS = 2
 FLOOR = 3e-8  # of the loud frames' power: anything quieter is simply silence
 
 
@@ -27,10 +28,14 @@ def mel_power(samples: torch.Tensor, filters: torch.Tensor) -> torch.Tensor:
     return (spectrum.real.square() + spectrum.imag.square()) @ filters
 
 
+def audible(power: torch.Tensor) -> torch.Tensor:
+    """[steps]: the power in all but the lowest bands, where a rumble can dwarf the speech."""
+    return power[:, RUMBLE_BANDS:].sum(1)
+
+
 def log_mels(power: torch.Tensor, gain: float = 1.0) -> torch.Tensor:
     """Power relative to the loudest 200 ms, compressed so that it spans about -1 to 3."""
-    loudness = power.sum(1)
-    level = loudness.topk(min(len(loudness), STEP_RATE // 5)).values.median()
+    level = audible(power).topk(min(len(power), STEP_RATE // 5)).values.median()
     return (power * (gain / (level + 1e-12))).add_(FLOOR).log_().mul_(0.25).add_(3)
 
 
@@ -50,7 +55,7 @@ def mel_filters() -> torch.Tensor:
     """[bins, BANDS]. A model file carries its own copy, because importing librosa is slow."""
     import librosa
 
-    filters = librosa.filters.mel(sr=SAMPLE_RATE, n_fft=WINDOW, n_mels=BANDS, fmin=50, norm=None)
+    filters = librosa.filters.mel(sr=SAMPLE_RATE, n_fft=WINDOW, n_mels=BANDS, fmin=80, norm=None)
     return torch.from_numpy(np.ascontiguousarray(filters.T))
 
 

@@ -1,60 +1,62 @@
-"""Places in a long recording where it is beyond doubt which word begins.
+"""Moments in a long recording at which it is fairly clear what word is being said.
 
 The sounds that were heard, with no transcript in mind, are searched for short runs that the
 transcript also has. The longest chain of such matches that goes forward in both is the reading.
 """
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+import torch
 from numba import njit
 
-from aligncli.acoustic.inventory import PAUSE
+from aligncli.acoustic.inventory import PAUSE, STATES, Inventory
+from aligncli.matching.graph import ANY_SOUND, FIRST_KEY
+from aligncli.search import best_paths
+from aligncli.search.lattice import MAX_ARCS_INTO_NODE, Lattice
 
-RUN = 5  # sounds in a match
+RUN = 4  # sounds in a match
 CANDIDATES = 32  # places tried for a run that the transcript has many times
-SUPPORT = 6  # matches on each side of an anchor that must agree with it
 
 
 class Anchors(NamedTuple):
     frames: np.ndarray
-    words: np.ndarray  # the word that begins there
-    pauses: np.ndarray  # how many frames lie between it and the word before
+    words: np.ndarray  # the word that seems to be under way there
 
 
-NO_ANCHORS = Anchors(*np.zeros((3, 0), np.int64))
+def transcribe(scores: torch.Tensor, inventory: Inventory) -> np.ndarray:
+    """The sound of each frame, by ear alone."""
+    nodes = best_paths(scores, [(0, len(scores))], [_any_phones(len(inventory))]).cpu().numpy()
+    last_in_phone = np.maximum.accumulate(np.arange(len(nodes)) * (nodes < len(inventory) * STATES))
+    return np.array(inventory.sounds, np.int16)[nodes[last_in_phone] // STATES]
 
 
 def find_anchors(frame_sounds: np.ndarray, words: Sequence[Sequence[int]]) -> Anchors:
-    """From each frame's likeliest sound, and each word's sounds."""
-    heard, starts, ends = _heard_sounds(frame_sounds)
+    """From each frame's sound, and each word's sounds."""
+    starts = np.flatnonzero(np.diff(frame_sounds, prepend=-1))
+    starts = starts[frame_sounds[starts] != PAUSE]
+    heard = frame_sounds[starts].astype(np.int64)
     written = np.fromiter((sound for word in words for sound in word), np.int64)
     if min(len(heard), len(written)) < RUN:
-        return NO_ANCHORS
-    at_heard, at_written = _supported(*_chain(_hashes(heard), _hashes(written)))
-
-    # A match whose middle is a word's beginning ties down both sides of that boundary.
-    begins = np.full(len(written) + 1, -1)
-    begins[np.cumsum([len(word) for word in words])[:-1]] = np.arange(1, len(words))
-    at_heard, word = at_heard + RUN // 2, begins[at_written + RUN // 2]
-    at_heard, word = at_heard[word > 0], word[word > 0]
-    before, after = ends[at_heard - 1], starts[at_heard]
-    return Anchors((before + after) // 2, word, after - before)
+        return Anchors(starts[:0], starts[:0])
+    at_heard, at_written = _chain(_hashes(heard), _hashes(written))
+    owners = np.arange(len(words)).repeat([len(word) for word in words])
+    return Anchors(starts[at_heard + RUN // 2], owners[at_written + RUN // 2])
 
 
-def _heard_sounds(frame_sounds: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each sound that lasts, with its first frame and its end."""
-    starts = np.flatnonzero(np.diff(frame_sounds, prepend=-1))
-    ends = np.append(starts[1:], len(frame_sounds))
-    lasting = (ends - starts > 1) & (frame_sounds[starts] != PAUSE)
-    sounds, starts, ends = (
-        frame_sounds[starts[lasting]].astype(np.int64),
-        starts[lasting],
-        ends[lasting],
-    )
-    new = np.diff(sounds, prepend=-1, append=-1) != 0
-    return sounds[new[:-1]], starts[new[:-1]], ends[new[1:]]
+@cache
+def _any_phones(phones: int) -> Lattice:
+    """Every phone's states, and hubs that lead from the end of any to the start of any."""
+    nodes = phones * STATES
+    firsts, hubs = range(0, nodes, STATES), range(nodes, nodes + 1 + phones // MAX_ARCS_INTO_NODE)
+    arcs = [(first + STATES - 1, hubs[n % len(hubs)], 0.0) for n, first in enumerate(firsts)]
+    arcs += [(hub, first, 0.0) for hub in hubs for first in firsts]
+    keys = [*range(FIRST_KEY, FIRST_KEY + nodes), *[ANY_SOUND] * len(hubs)]
+    advances = [0 if node % STATES and node < nodes else -np.inf for node in range(len(keys))]
+    anywhere = dict.fromkeys(range(nodes), 0.0)
+    return Lattice.build(keys, anywhere, anywhere, advances, arcs)
 
 
 def _hashes(sounds: np.ndarray) -> np.ndarray:
@@ -91,12 +93,3 @@ def _longest_rising(values: np.ndarray) -> np.ndarray:
     for place in range(length - 1, 0, -1):
         tops[place - 1] = previous[tops[place]]
     return tops[:length]
-
-
-def _supported(at_heard: np.ndarray, at_written: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Drop matches near a jump in either sequence: chance ones, or the edges of a passage."""
-    heard, written = np.diff(at_heard), np.diff(at_written)
-    jumps = (np.abs(heard - written) > 3 + 0.3 * np.minimum(heard, written)) | (heard > 100)
-    so_far, span = np.append(0, jumps.cumsum()), 2 * SUPPORT
-    steady = SUPPORT + np.flatnonzero(so_far[span:] == so_far[:-span])
-    return at_heard[steady], at_written[steady]

@@ -26,7 +26,8 @@ START = -1  # stands for the node before the first frame
 class Costs:
     """What a path pays to leave the plain transcript, on the scale of the frames' scores."""
 
-    pause: float = 6.0
+    pause: float = 3.0
+    hurry: float = 4.0  # to leave out a phone's middle state
     filler: float = 40.0  # to start a stretch of untranscribed sound
     filler_frame: float = 2.5  # how far it scores below the frame's best key
     filler_pause: float = 0.3  # or below a pause, so that one filler can span several sentences
@@ -48,13 +49,17 @@ class Graph:
     places: np.ndarray  # [slots] its position along the path of first variants, for the prior
 
 
-def build_graph(words: Sequence[Variants], units: Units, exact: bool) -> Graph:
+def build_graph(
+    words: Sequence[Variants], units: Units, exact: bool, hurried: bool = False
+) -> Graph:
     """An `exact` graph allows variants and pauses, but neither fillers nor skips.
 
+    In a `hurried` one a phone can last two frames, which elsewhere measures no better.
+
     A skip node means "passed over the words up to here". Long hops between them cross n words in
-    about 2 log n frames, so no arc has to be followed in zero time, which a GPU could not share out.
+    about 2 log n frames, so no arc is followed in zero time, which a GPU could not share out.
     """
-    graph, place = _Builder(units), 0
+    graph, place = _Builder(units, hurried), 0
     exits = [START]  # the nodes from which the next word can begin
     skips: list[int] = []
     skip_sources: list[int] = []
@@ -92,8 +97,8 @@ def fill_any_sound(scores: torch.Tensor, inventory_keys: int) -> torch.Tensor:
     return scores
 
 
-def least_frames(word: Variants) -> int:
-    return STATES * min(map(len, word)) if word else 1
+def least_frames(word: Variants, hurried: bool = False) -> int:
+    return (STATES - hurried) * min(map(len, word)) if word else 1
 
 
 def check_fit(words: Sequence[Variants], seconds: float) -> None:
@@ -117,8 +122,8 @@ def with_prior(scores: torch.Tensor, graph: Graph, weight: float) -> tuple[torch
 
 
 class _Builder:
-    def __init__(self, units: Units) -> None:
-        self.units = units
+    def __init__(self, units: Units, hurried: bool) -> None:
+        self.units, self.hurried = units, hurried
         self.keys: list[int] = []
         self.advances: list[float] = []
         self.slots: list[tuple[int, int, int, int]] = []  # nodes, owner, phone, place
@@ -131,6 +136,8 @@ class _Builder:
         for offset, (phone, unit) in enumerate(zip(phones, self.units.of(phones), strict=True)):
             self.keys += range(FIRST_KEY + unit * STATES, FIRST_KEY + (unit + 1) * STATES)
             self.slots.append((STATES, owner, phone, place + offset))
+            if self.hurried and phone != PAUSE:
+                self.arcs.append((len(self.keys) - STATES, len(self.keys) - 1, -COSTS.hurry))
         self.advances += [-math.inf] + [0.0] * (len(phones) * STATES - 1)
         return first, len(self.keys) - 1
 

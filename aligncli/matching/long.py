@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from tempfile import SpooledTemporaryFile
+from threading import Lock
 from typing import IO
 
 import numpy as np
@@ -9,8 +10,9 @@ import torch
 
 from aligncli.acoustic.encoder import STRIDE
 from aligncli.acoustic.hearing import Block, blocks
-from aligncli.matching.anchors import find_anchors
-from aligncli.matching.cutting import Piece, cut
+from aligncli.acoustic.inventory import Units
+from aligncli.matching.anchors import find_anchors, transcribe
+from aligncli.matching.cutting import Cutter, Piece
 from aligncli.matching.graph import Variants
 from aligncli.matching.matcher import Match, Matcher
 from aligncli.threads import ordered_map
@@ -28,13 +30,15 @@ def match_long(
         mels, loudness = block.mels(model.filters)
         heard, (span,) = model.hear([mels])
         heard = heard[slice(*span)][block.own]
-        sounds = matcher.sounds(matcher.scores(heard, model.encoder.units())).argmax(1)
-        return heard.half().cpu().numpy(), sounds.short().cpu().numpy(), loudness
+        sounds = transcribe(matcher.scores(heard, model.encoder.units()), model.inventory)
+        return heard.half().cpu().numpy(), sounds, loudness
 
-    def match(item: tuple[Piece, torch.Tensor]) -> tuple[Piece, Match]:
-        piece, heard = item
-        text = [words[index] for index in piece.words]
-        return piece, matcher.match(heard.float(), [(0, len(heard))], [text])[0]
+    def scores(frames: range, units: Units) -> torch.Tensor:
+        return matcher.scores(tape.read(frames), units)
+
+    def match(piece: Piece) -> tuple[Piece, Match]:
+        heard, text = tape.read(piece.frames), [words[index] for index in piece.words]
+        return piece, matcher.match(heard, [(0, len(heard))], [text])[0]
 
     with SpooledTemporaryFile(IN_MEMORY) as file:
         tape, sounds, loudness = _Tape(file, model.device), [], []
@@ -45,28 +49,26 @@ def match_long(
             loudness.append(loud)
 
         written = [[model.inventory.sounds[p] for p in word[0]] if word else [] for word in words]
-        pieces = cut(
-            sum(map(len, sounds)),
-            words,
-            find_anchors(np.concatenate(sounds), written),
-            model.encoder.units,
-            lambda frames, units: matcher.scores(tape.read(frames).float(), units),
-        )
-        loaded = ((piece, tape.read(piece.frames)) for piece in pieces)
-        return list(ordered_map(match, loaded, threads)), np.concatenate(loudness)
+        anchors = find_anchors(np.concatenate(sounds), written)
+        cutter = Cutter(sum(map(len, sounds)), words, model.encoder.units, scores)
+        pieces = cutter.pieces(cutter.cuts(anchors, threads))
+        return list(ordered_map(match, pieces, threads)), np.concatenate(loudness)
 
 
 class _Tape:
     """Rows of half-precision numbers in a file."""
 
     def __init__(self, file: IO[bytes], device: torch.device) -> None:
-        self.file, self.device, self.row_bytes = file, device, 0
+        self.file, self.device, self.row_bytes, self.lock = file, device, 0, Lock()
 
     def append(self, rows: np.ndarray) -> None:
         self.row_bytes = rows[0].nbytes
         self.file.write(rows.data)
 
     def read(self, frames: range) -> torch.Tensor:
-        self.file.seek(frames.start * self.row_bytes)
-        data = bytearray(self.file.read(len(frames) * self.row_bytes))
-        return torch.frombuffer(data, dtype=torch.half).view(len(frames), -1).to(self.device)
+        with self.lock:
+            self.file.seek(frames.start * self.row_bytes)
+            data = bytearray(self.file.read(len(frames) * self.row_bytes))
+        return (
+            torch.frombuffer(data, dtype=torch.half).view(len(frames), -1).to(self.device).float()
+        )

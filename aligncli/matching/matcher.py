@@ -52,13 +52,14 @@ class Matcher:
     distance: Distance
     prior_weight: float = 0.0
     refine: bool = True
+    exact: bool = False  # whether to take the transcript on trust
 
     def match(
         self, heard: torch.Tensor, spans: Sequence[Span], texts: Sequence[Sequence[Variants]]
     ) -> list[Match]:
         """One match for each span of `heard`, with its text."""
         units = self.model.encoder.units()
-        graphs = [build_graph(words, units, exact=False) for words in texts]
+        graphs = [build_graph(words, units, self.exact) for words in texts]
         scores = self.scores(heard, units)
         paths = [
             Trace.through(*x) for x in zip(graphs, self.search(scores, spans, graphs), strict=True)
@@ -113,7 +114,7 @@ class Matcher:
         frames: range,
         words: range,
     ) -> Trace:
-        graph = build_graph(text[words.start : words.stop], units, exact=True)
+        graph = build_graph(text[words.start : words.stop], units, exact=True, hurried=True)
         (nodes,) = self.search(scores[frames.start : frames.stop], [(0, len(frames))], [graph])
         return Trace.through(graph, nodes, words.start)
 

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from aligncli.acoustic.inventory import PAUSE
-from aligncli.matching.graph import FILLER, SILENCE, SKIP, Graph, Variants, least_frames
+from aligncli.matching.graph import ANY_SOUND, FILLER, SILENCE, SKIP, Graph, Variants, least_frames
 
 MAX_MISHEARD_WORDS = 2  # more than these in a row are a passage that was not spoken
-MAX_STRETCH = 10  # times its least length that a wrong word may take, beyond SHORTEST_FILLER
+FEWEST_PHONES = 12  # that are believed in the midst of such a passage
+MAX_STRETCH = 15  # times its least length that a wrong word may take, beyond SHORTEST_FILLER
 SHORTEST_FILLER = 12  # frames; a skip takes a few even where nothing was said
 
 
@@ -40,11 +41,12 @@ def settle_skips(
     owners = path.owners
     if owners.min() > FILLER:
         return
+    _drop_strays(path, len(words))
     for gap, skipped in list(_gaps(owners, len(words))):
         detour = gap.start + np.flatnonzero(owners[gap] != SILENCE)
         if not (skipped and len(detour)):
             continue
-        least = sum(least_frames(words[index]) for index in skipped)
+        least = sum(least_frames(words[index], hurried=True) for index in skipped)
         fits = (
             least <= len(gap) and least / 2 <= len(detour) <= least * MAX_STRETCH + SHORTEST_FILLER
         )
@@ -61,6 +63,26 @@ def _gaps(owners: np.ndarray, words: int) -> Iterator[tuple[range, range]]:
     for start, end in runs(owners < 0):
         first = owners[start - 1] + 1 if start else 0
         yield range(start, end), range(first, owners[end] if end < len(owners) else words)
+
+
+def _drop_strays(path: Trace, words: int) -> None:
+    """Of a long unspoken passage, a word or two will always resemble some other speech."""
+    stretches = [slice(*run) for run in runs(path.owners >= SILENCE)]
+    spoken = [(s, owned) for s in stretches if len(owned := path.owners[s][path.owners[s] >= 0])]
+    lasts, firsts = [-1] + [x[-1] for _, x in spoken], [x[0] for _, x in spoken] + [words]
+    skipped = [first - last - 1 for first, last in zip(firsts, lasts, strict=True)]
+    for (stretch, _), before, after in zip(spoken, skipped, skipped[1:], strict=False):
+        phones = (path.opens[stretch] & (path.owners[stretch] >= 0)).sum()
+        if (
+            min(before, after) > 0
+            and before + after > 2 * MAX_MISHEARD_WORDS
+            and phones < FEWEST_PHONES
+        ):
+            path.owners[stretch], path.phones[stretch], path.keys[stretch] = (
+                FILLER,
+                PAUSE,
+                ANY_SOUND,
+            )
 
 
 def _absorb_skips(path: Trace) -> None:

@@ -77,7 +77,7 @@ def _forward_backward(
 
 @njit(nogil=True, cache=True, fastmath={"reassoc", "contract", "arcp"})
 def _emit(mass: np.ndarray, likelihoods: np.ndarray, keys: np.ndarray) -> float:
-    """Weigh the nodes by a frame's likelihoods, rescale them to sum to 1, and return the log sum."""
+    """Weigh the nodes by a frame's likelihoods, rescale them to sum to 1, and give the log sum."""
     total = 1e-300
     for n in range(len(mass)):
         mass[n] *= likelihoods[keys[n]]

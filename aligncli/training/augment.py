@@ -11,6 +11,7 @@ from aligncli.acoustic.mels import (
     BANDS,
     SAMPLE_RATE,
     STEP_RATE,
+    STEPS_PER_FRAME,
     WINDOW,
     log_mels,
     mel_filters,
@@ -25,7 +26,13 @@ def augment(mels: torch.Tensor, rng: Rng, harsh: bool = True) -> torch.Tensor:
     """Only `harsh` changes can hide a sound. None of them moves one."""
     power = to_power(_warp(mels, rng) + _curve(rng, 5) * rng.uniform(0, 0.3))
     if harsh:
-        for change, chance in (_whisper, 0.04), (_reverberate, 0.2), (_add_noise, 0.5):
+        for change, chance in (
+            (_whisper, 0.04),
+            (_reverberate, 0.2),
+            (_add_noise, 0.5),
+            (_rumble, 0.1),
+            (_gate, 0.04),
+        ):
             if rng.random() < chance:
                 power = change(power, rng)
         if rng.random() < 0.3:
@@ -40,7 +47,20 @@ def background(steps: int, rng: Rng) -> torch.Tensor:
     return log_mels(_noise(steps, rng) * (rng.random() > 0.1), 10 ** -rng.uniform(0, 2))
 
 
-def stretch(mels: torch.Tensor, steps: int) -> torch.Tensor:
+def retime(mels: torch.Tensor, edges: np.ndarray, rng: Rng) -> tuple[torch.Tensor, np.ndarray]:
+    """Another tempo, with a long sound drawn out here and there as people do when they hesitate."""
+    lengths = np.diff(edges)
+    held = (lengths > 7) & (lengths < 30) & (rng.random(len(lengths)) < 0.05)
+    factors = np.exp(rng.uniform(-0.35, 0.25)) * np.where(held, rng.uniform(1.5, 4, len(held)), 1)
+    moved = np.append(0, (lengths * factors).cumsum())
+    middles = np.arange(max(1, round(moved[-1])) * STEPS_PER_FRAME) + 0.5
+    source = np.interp(middles, moved * STEPS_PER_FRAME, edges * STEPS_PER_FRAME) - 0.5
+    before = torch.from_numpy(source.clip(0, len(mels) - 1.001)).float()
+    steps = before.long().clamp(max=len(mels) - 2)
+    return mels[steps].lerp_(mels[steps + 1], (before - steps)[:, None]), moved
+
+
+def _stretch(mels: torch.Tensor, steps: int) -> torch.Tensor:
     return nn.functional.interpolate(mels.T[None], steps, mode="linear")[0].T.contiguous()
 
 
@@ -66,10 +86,26 @@ def _reverberate(power: torch.Tensor, rng: Rng) -> torch.Tensor:
 
 def _add_noise(power: torch.Tensor, rng: Rng) -> torch.Tensor:
     noise = _noise(len(power), rng)
-    noise *= power.mean() / noise.mean() * 10 ** (-rng.triangular(2, 10, 40) / 10)
+    noise *= power.mean() / noise.mean() * 10 ** (-rng.triangular(-3, 10, 42) / 10)
     # Two sounds in one band reinforce or cancel each other by chance.
     beat = (_white(len(power), rng) - _white(len(power), rng)).mul_(0.45).tanh_()
     return power + noise + 2 * (power * noise).sqrt_() * beat
+
+
+def _rumble(power: torch.Tensor, rng: Rng) -> torch.Tensor:
+    """Traffic, a fan or breath on the microphone, in the lowest bands and in gusts."""
+    gusts = _stretch(
+        torch.from_numpy(rng.normal(0, 2, (2 + len(power) // 80, 1))).float(), len(power)
+    )
+    bands = torch.exp(-rng.uniform(2, 6) * torch.arange(BANDS).clamp(max=10))
+    level = power.sum(1).mean() * 10 ** rng.uniform(-2, 1)
+    return power + level * bands * gusts.exp() * _white(len(power), rng)
+
+
+def _gate(power: torch.Tensor, rng: Rng) -> torch.Tensor:
+    """An editor or a noise gate has silenced what was quietest."""
+    loudness = nn.functional.max_pool1d(power.sum(1)[None], 21, 1, 10).T
+    return power * (loudness > loudness.max() * 10 ** rng.uniform(-4.5, -3))
 
 
 def _limit_band(power: torch.Tensor, rng: Rng) -> torch.Tensor:
@@ -90,7 +126,7 @@ def _noise(steps: int, rng: Rng) -> torch.Tensor:
     shape = _curve(rng, 8) * rng.uniform(0, 1.2)
     if rng.random() < 0.25:
         shapes = [_curve(rng, 12) + rng.normal() for _ in range(2 + steps // rng.integers(30, 200))]
-        shape = shape + stretch(torch.stack(shapes), steps) * rng.uniform(0.3, 1.2)
+        shape = shape + _stretch(torch.stack(shapes), steps) * rng.uniform(0.3, 1.2)
     return _white(steps, rng) * (slope / slope.mean()) * shape.exp()
 
 

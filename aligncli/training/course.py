@@ -61,7 +61,7 @@ class Course:
     def teach(
         self, share: float, rates: tuple[float, float], pool: Pool[Item], loss: Loss[Item]
     ) -> None:
-        """Spend a share of the steps on one loss, with the rate going from the first to the last."""
+        """Spend a share of the steps on one loss, while the rate goes from one to the other."""
         first = self.reached
         self.reached += max(1, round(share * self.steps))
         for parameter in self.optimiser.parameters.values():

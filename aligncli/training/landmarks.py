@@ -11,28 +11,22 @@ from aligncli.acoustic.inventory import PAUSE
 from aligncli.acoustic.mels import STEPS_PER_FRAME
 from aligncli.matching.matcher import moved
 
-ROUNDS = 2
-REACH, PAUSE_REACH = 12, 24  # steps on each side that describe its sound
+REACH, PAUSE_REACH = 10, 24  # steps on each side that describe its sound
 SHARE = 0.45  # of a phone, at most
-# Exponents of power. Beside a pause a higher one keeps breath and echo out of the word.
-COMPRESSION, PAUSE_COMPRESSION = 0.15, 0.3
-ONSET = 0.3  # of the way from a pause to a word at which the word has begun
+COMPRESSION = 0.2  # an exponent of power, between what the ear hears and the waveform shows
+LEAN = 0.1  # short of halfway, on the quieter side: a transition belongs to the louder sound
 
 
 def landmarks(mels: np.ndarray, edges: np.ndarray, phones: np.ndarray) -> np.ndarray:
     """Edges [segments + 1], in frames, for mels [steps, bands]."""
-    edges = edges.astype(np.float64)
-    for _ in range(ROUNDS):
-        edges = moved(edges, _shifts(mels, edges * STEPS_PER_FRAME, phones) / STEPS_PER_FRAME)
-    return edges
+    return moved(edges, _shifts(mels, edges * STEPS_PER_FRAME, phones) / STEPS_PER_FRAME)
 
 
 def _shifts(mels: np.ndarray, edges: np.ndarray, phones: np.ndarray) -> np.ndarray:
-    onset, by_pause = phones[:-1, None] == PAUSE, (phones[:-1] == PAUSE) | (phones[1:] == PAUSE)
+    by_pause = (phones[:-1] == PAUSE) | (phones[1:] == PAUSE)
     steps = np.rint(edges[1:-1, None]).astype(int) + np.arange(-PAUSE_REACH, PAUSE_REACH)
     offsets = steps + 0.5 - edges[1:-1, None]
-    exponents = np.where(by_pause, PAUSE_COMPRESSION, COMPRESSION).astype(np.float32)
-    spectra = np.exp(4 * exponents[:, None, None] * mels[steps.clip(0, len(mels) - 1)])
+    spectra = np.exp(4 * COMPRESSION * mels)[steps.clip(0, len(mels) - 1)]
 
     def side(lengths: np.ndarray, distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         far = np.where(by_pause, lengths.clip(max=PAUSE_REACH), (lengths * SHARE).clip(max=REACH))
@@ -48,7 +42,8 @@ def _shifts(mels: np.ndarray, edges: np.ndarray, phones: np.ndarray) -> np.ndarr
     )
     change = (after - before).swapaxes(1, 2)
     progress = ((spectra - before) @ change)[..., 0] / (np.square(change).sum(1) + 1e-12)
-    short = np.where(onset, ONSET, 0.5) - progress
+    rising = change.sum(1) / (np.abs(change).sum(1) + 1e-12)
+    short = 0.5 - LEAN * rising - progress
 
     # The last step before the change is the one that best parts the short steps from the others.
     inside = not_early & not_late

@@ -13,7 +13,7 @@ from aligncli.acoustic.model import Model
 from aligncli.acoustic.refiner import REACH, shifts
 from aligncli.matching.graph import FIRST_KEY, Variants, build_graph, fill_any_sound
 from aligncli.search import best_paths
-from aligncli.training.augment import Rng, augment, background, stretch
+from aligncli.training.augment import Rng, augment, background, retime
 from aligncli.training.examples import Labels
 from aligncli.training.gaussians import Gaussians, occupancy
 
@@ -129,9 +129,8 @@ def _vary(mels: torch.Tensor, labels: Labels, rng: Rng) -> Labelled:
         room = Labels(pause - 1, pause, np.array([-9.0, frames + 9]), pause == PAUSE, pause[:0])
         return Labelled(background(frames * STEPS_PER_FRAME, rng), room)
     if rng.random() < 0.5:
-        stretched = max(1, round(frames * np.exp(rng.uniform(-0.3, 0.25))))
-        mels = stretch(mels, stretched * STEPS_PER_FRAME)
-        frames, edges = stretched, edges * stretched / frames
+        mels, edges = retime(mels, edges, rng)
+        frames = len(mels) // STEPS_PER_FRAME
     if rng.random() < 0.3 and frames > 60:
         length = rng.integers(50, min(frames, 300))
         start = rng.integers(frames - length)

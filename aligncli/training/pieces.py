@@ -7,8 +7,7 @@ import torch
 
 from aligncli.acoustic.inventory import Units
 from aligncli.acoustic.mels import FRAME_RATE
-from aligncli.matching.anchors import NO_ANCHORS
-from aligncli.matching.cutting import cut
+from aligncli.matching.cutting import Cutter
 from aligncli.matching.graph import least_frames
 from aligncli.training.examples import Example, Examples
 from aligncli.training.gaussians import SPARE_WORDS
@@ -41,7 +40,9 @@ def pieces(
     def scores_of(frames: range, known: Units) -> torch.Tensor:
         return scores(examples.mels(part(frames)), known)
 
-    for piece in cut(example.frames, example.words, NO_ANCHORS, units, scores_of, LONGEST_EXAMPLE):
+    for piece in Cutter(example.frames, example.words, units, scores_of).pieces(
+        longest=LONGEST_EXAMPLE
+    ):
         words = [example.words[index] for index in piece.words]
         if any(words) and sum(map(least_frames, words)) <= len(piece.frames):
             yield replace(part(piece.frames), words=words)

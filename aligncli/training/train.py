@@ -30,6 +30,7 @@ from aligncli.training.preparation import collect_phones
 from aligncli.training.workshop import Settings, Workshop, open_workshop
 
 STEPS_FOR_AN_HOUR, GROWTH = 1700, 0.32  # ten times the speech takes about twice the steps
+EARLY_EXAMPLES = 4000  # the short early rounds would not get through more
 GAUSSIAN_FRAMES = 25 * 60 * FRAME_RATE  # more teaches them nothing
 
 
@@ -71,16 +72,20 @@ def train(
         # Briefly, because these losses mend gross errors but let boundaries drift.
         course.teach(0.015, (1e-3, 1e-3), speech, partial(forward_sum_loss, binarisation=0.0))
         course.teach(0.015, (1e-3, 2e-4), speech, partial(forward_sum_loss, binarisation=0.5))
-        for share, refine in (0.25, False), (0.6, True):
+        # Each round's labels start nearer their landmarks than those of the round before.
+        some = numbers[:: 1 + len(numbers) // EARLY_EXAMPLES]
+        for share, chosen, matcher in (
+            (0.1, some, Matcher(model, distance, refine=False, exact=True)),
+            (0.15, some, Matcher(model, distance, exact=True)),
+            (0.6, numbers, Matcher(model, distance)),
+        ):
             if not course.is_ahead:
-                matcher = Matcher(model, distance, refine=refine)
-                shop.label(matcher, numbers, lambda _, match, mels: landmark_labels(match, mels))
-            believed = shop.believed(numbers)
-            course.teach(share, (6e-3, 1e-4), shop.labelled(believed), label_loss)
+                shop.label(matcher, chosen, lambda _, match, mels: landmark_labels(match, mels))
+            believed = shop.believed(chosen)
+            course.teach(share, (6e-3, 1e-4), shop.labelled(believed or chosen), label_loss)
 
-        calibrate(
-            model, shop.examples, believed, 20 + course.steps // 4, settings.seed, shop.threads
-        )
+        trials = 20 + course.steps // 3
+        calibrate(model, shop.examples, believed or numbers, trials, settings.seed, shop.threads)
         write_atomically(out, model_bytes(model))
         left_out = [shop.examples[number] for number in sorted({*numbers} - {*believed})]
         return Trained(shop.hours, shop.failures, left_out)
