@@ -7,6 +7,9 @@ To add a command, import its function here and pass it to `app.add`.
 import os
 import sys
 from contextlib import suppress
+from typing import Annotated
+
+from typer import Exit, Option
 
 from aligncli.cli.adapt import adapt
 from aligncli.cli.align import align
@@ -30,6 +33,23 @@ app.add(review)
 app.add(train)
 app.add(adapt)
 app.add(evaluate)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("aligncli"))
+        raise Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

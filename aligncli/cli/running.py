@@ -3,6 +3,7 @@
 Import it inside a command's function: it needs numpy.
 """
 
+import gc
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -37,20 +38,28 @@ def load_aligner(
     variants: Any,
     prior_weight: float,
 ) -> "Aligner":
-    import torch
+    gc.disable()  # all that loading makes is kept, so looking for garbage in it only takes time
+    try:
+        import torch
+        from threadpoolctl import threadpool_limits
 
-    from aligncli.aligner import Aligner
+        from aligncli.aligner import Aligner
 
-    torch.set_num_threads(1)  # the run shares out the cores, and torch's threads cannot be forked
-    return Aligner.load(
-        model,
-        dictionary=dictionary,
-        distance=distance,
-        device=device,
-        variants=variants,
-        prior_weight=prior_weight,
-        threads=1,
-    )
+        # The run shares out the cores itself, and these libraries' threads cannot be forked.
+        torch.set_num_threads(1)
+        threadpool_limits(1, "blas")
+        return Aligner.load(
+            model,
+            dictionary=dictionary,
+            distance=distance,
+            device=device,
+            variants=variants,
+            prior_weight=prior_weight,
+            threads=1,
+        )
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def emit(text: str) -> None:

@@ -56,7 +56,6 @@ class Forks:
             self.pool.submit(int)  # forks them all now
         finally:
             sys.stdin = stdin
-            gc.unfreeze()
 
     def submit(self, argument: Any) -> Pending:
         try:

@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 from contextlib import suppress
+from importlib.metadata import version
 from subprocess import PIPE
 
 import pytest
@@ -60,3 +61,7 @@ def test_shell_completion(typed, offered):
     environment = os.environ | words | {"_ALIGNCLI_COMPLETE": "complete_bash"}
     result = subprocess.run(COMMAND, env=environment, capture_output=True, text=True)
     assert result.stdout.split() == [offered]
+
+
+def test_the_version_is_printed_before_the_process_ends():
+    assert subprocess.check_output([*COMMAND, "--version"], text=True) == version("aligncli") + "\n"
