@@ -62,26 +62,29 @@ class Lexicon:
             self._cache = {}  # a new one, since another thread may be reading the old
         cache, left = self._cache, []
         for usage in [usage for usage in usages if usage not in cache]:
-            if pronounced := self._by_rule(usage if isinstance(usage, str) else usage[0]):
+            if pronounced := self._look_up(usage):
                 cache[usage] = pronounced
             else:
                 left.append(usage)
-        for usage, (readings, guessed) in english.pronounce(left, self.entries).items():
-            cache[usage] = self._fit(readings, guessed)
+        if left:
+            for usage, (readings, guessed) in english.pronounce(left, self.entries).items():
+                cache[usage] = self._fit(readings, guessed)
         return cache
 
-    def _by_rule(self, spelling: str) -> Pronounced | None:
+    def _look_up(self, usage: english.Usage) -> Pronounced | None:
         """None leaves the word to the rules of English."""
+        spelling = usage if isinstance(usage, str) else usage.spelling
         key = key_of(spelling)
         if variants := self.entries.get(key):
             sounds = [variant for variant in variants if not _is_noise(variant)]
             return self._fit([sounds], False) if sounds else NOISE
-        if TAG.fullmatch(spelling):
+        if not spelling.isalpha() and TAG.fullmatch(spelling):
             return NOISE
         if len(key) > MAX_WORD_LENGTH:
             return UNPRONOUNCEABLE
         if self.spelling == "english":
-            return None
+            found = english.look_up(key) if english.is_ordinary(usage) else ()
+            return self._fit([found], False) if found else None
         if self.spelling == "letters":
             letters = graphemes(key)
             usable = tuple(letter for letter in letters if self._phone_set.fit([letter]))
@@ -91,7 +94,7 @@ class Lexicon:
 
     def _parts(self, key: str) -> list[Sequence[Pronunciation]]:
         """The entries for a compound's parts; a clitic such as l' or 's keeps its apostrophe."""
-        parts = []
+        parts: list[Sequence[Pronunciation]] = []
         for part in filter(None, key.replace("_", "-").split("-")):
             head, mark, tail = part.partition("'")
             splits = [part], [head + mark, tail], [head, mark + tail], [head, tail]

@@ -22,6 +22,8 @@ AUDIO_SUFFIXES = (
 )
 BLOCK_SAMPLES = 2**19  # over all channels: small enough to stay in the processor's cache
 
+Opener = Callable[[Path], Decoder]
+
 
 class _Version(NamedTuple):
     path: Path
@@ -43,16 +45,18 @@ def read_header(path: Path) -> Header:
 def read_blocks(path: Path, start: int, count: int) -> Iterator[np.ndarray]:
     with _naming(path):
         version = _version(path)
-        header, open_decoder = _measure(version)
+        header, from_start, from_later = _measure(version)
         key = os.getpid(), version
-        decoder = _left_open.pop(key, None) or open_decoder(path)
+        decoder = (_left_open.pop(key, None) or from_later(path)) if start else from_start(path)
         try:
             yield from decoder.read(start, count, BLOCK_SAMPLES // header.channels)
         except BaseException:
             decoder.close()
             raise
         if start:
-            _left_open.clear()  # a decoder closes when it is dropped
+            for stale in list(_left_open):
+                if dropped := _left_open.pop(stale, None):  # another thread may have taken it
+                    dropped.close()
             _left_open[key] = decoder
         else:
             decoder.close()
@@ -78,12 +82,18 @@ def _version(path: Path) -> _Version:
 
 
 @lru_cache(1024)
-def _measure(version: _Version) -> tuple[Header, Callable[[Path], Decoder]]:
+def _measure(version: _Version) -> tuple[Header, Opener, Opener]:
+    """The header, what reads the file from its start, and what reads a later part."""
     try:
         with closing(SndfileDecoder(version.path)) as decoder:
-            return decoder.measure(), SndfileDecoder
+            later = SndfileDecoder if decoder.seeks_well else _open_with_ffmpeg
+            return decoder.measure(), SndfileDecoder, later
     except Unsupported:
-        from aligncli.corpus.audio.ffmpeg import FfmpegDecoder  # slow to import
+        with closing(_open_with_ffmpeg(version.path)) as other:
+            return other.measure(), _open_with_ffmpeg, _open_with_ffmpeg
 
-        with closing(FfmpegDecoder(version.path)) as other:
-            return other.measure(), FfmpegDecoder
+
+def _open_with_ffmpeg(path: Path) -> Decoder:
+    from aligncli.corpus.audio.ffmpeg import FfmpegDecoder  # slow to import
+
+    return FfmpegDecoder(path)

@@ -41,6 +41,7 @@ class SndfileDecoder:
         except (TypeError, UnicodeError) as error:  # a name that ends in .raw, or is not text
             raise Unsupported(str(error)) from None
         self.lossy = self.file.format in ("MP3", "OGG")
+        self.seeks_well = self.file.format != "MP3"  # mpg123 prints errors after a seek
 
     def measure(self) -> Header:
         rate, length = self.file.samplerate, self.file.frames
@@ -91,16 +92,14 @@ class SndfileDecoder:
         stated, held = _mp3_sizes(self.path)
         if stated and stated > 1.05 * held:
             raise InputError(CUT_SHORT)
-        if stated and stated > 0.95 * held:
-            tail, exact = 1, True
-        else:
-            tail, exact = MP3_TAIL, False
+        if stated and held - stated < 4096:  # the rest is tags, and not a second file
+            return claimed
         try:
-            start = self.file.seek(max(0, claimed - tail))
-            length = start + len(self.file.read(tail, "float32"))
+            start = self.file.seek(max(0, claimed - MP3_TAIL))
+            length = start + len(self.file.read(MP3_TAIL, "float32"))
         except soundfile.LibsndfileError as error:
             raise Unsupported(error.error_string) from None
-        if length == start or (length == claimed and not exact):
+        if stated or not start < length < claimed:
             raise Unsupported("its length is unknown")
         return length
 

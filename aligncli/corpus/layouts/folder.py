@@ -85,7 +85,8 @@ def _walk(root: Path) -> Iterator[_Level | Failure]:
         folder, prefix, above = pending.pop()
         if (identity := _identity(folder)) in above:
             continue
-        files, folders = [], []
+        files: list[str] = []
+        folders: list[str] = []
         try:
             if prefix and (folder / STATE_FOLDER).exists():
                 continue

@@ -87,7 +87,7 @@ def _text(fields: Fields, base: Path) -> str | tuple[str, ...] | None:
     if (tokens := fields.get("tokens")) not in (None, "", []):
         if isinstance(tokens, list) and all(isinstance(token, str) for token in tokens):
             return tuple(map(_valid, tokens))
-        if not any(key in fields for key in TEXT_KEYS):
+        if not _string(fields, TEXT_KEYS):
             raise InputError("tokens must be a list of strings")
     if text := _string(fields, TEXT_KEYS[:-1]):
         return text

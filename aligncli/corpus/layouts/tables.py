@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
-from itertools import chain, takewhile
+from itertools import chain, islice
 
 from aligncli.corpus.audio import AUDIO_SUFFIXES
 from aligncli.corpus.layouts.rows import PATH_KEYS, TEXT_KEYS, Fields, key_of
@@ -11,6 +11,7 @@ from aligncli.errors import InputError
 
 SEPARATORS = "\t|;,"
 HEADING_LINES = 30  # how far down the header may be
+MAX_LINES_IN_A_ROW = 20_000
 _AUDIO_NAME = re.compile(rf"(?:{'|'.join(map(re.escape, AUDIO_SUFFIXES))})\b", re.IGNORECASE)
 
 csv.field_size_limit(max(csv.field_size_limit(), 2**30))  # a cell may hold a whole chapter
@@ -69,13 +70,19 @@ def _cells(lines: list[str], at: int, separator: str, limit: int) -> tuple[list[
     A quoted cell may span lines, but a stray quotation mark must not swallow the rows below.
     """
     if '"' in lines[at]:
-        below = takewhile(
-            lambda line: not _AUDIO_NAME.search(line), (lines[n] for n in range(at + 1, limit))
-        )
-        ended = (line + "\n" for line in chain([lines[at]], below))
-        reader = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True)
+        row = _until_next_row(lines[n] for n in range(at, limit))
+        reader = csv.reader(row, delimiter=separator, skipinitialspace=True, strict=True)
         try:
             return next(reader), at + reader.line_num
         except csv.Error:
             pass
     return lines[at].split(separator), at + 1
+
+
+def _until_next_row(lines: Iterator[str]) -> Iterator[str]:
+    """A row names one audio file, so the line that names a second begins another row."""
+    named = 0
+    for line in islice(lines, MAX_LINES_IN_A_ROW):
+        if (named := named + bool(_AUDIO_NAME.search(line))) > 1:
+            return
+        yield line + "\n"

@@ -46,7 +46,7 @@ Usage = str | InContext
 def usages(spellings: list[str], text: str) -> Sequence[Usage]:
     """Each word, with whatever about its neighbours changes how it is read."""
     if text.isupper():  # capitals then mark no acronym, though they still write Roman numerals
-        spellings = [x if _ROMAN.fullmatch(x) else x.lower() for x in spellings]
+        spellings = [x if x[0] in "IVXL" and _ROMAN.fullmatch(x) else x.lower() for x in spellings]
     if not re.search(r"\d", text):
         return spellings
     kinds = ["", *map(_kind, spellings), ""]
@@ -62,6 +62,13 @@ def _kind(spelling: str) -> str:
     if spelling[0].isdigit() or spelling[-1].isdigit():
         return NUMERAL
     return MONTH if spelling.lower().rstrip(".") in _MONTH_NAMES else ""
+
+
+def is_ordinary(usage: Usage) -> bool:
+    """Most words can only be read as themselves, which is quicker to see than to work out."""
+    if not (isinstance(usage, str) and usage.isalpha() and usage[1:].islower()):
+        return False
+    return usage.lower() not in ABBREVIATIONS
 
 
 def keeps_apostrophe(key: str) -> bool:
