@@ -11,7 +11,9 @@ from aligncli.text.word import Pronunciation, key_of
 Line = tuple[int, str, list[str]]  # its number, its word, and what follows
 
 _COMMENT = re.compile(r"^\s*(?:;;;|#+\s|#+$).*|(?<=[A-Z012])\s+#\s+[a-z]{3}.*")
-_DECIMAL = re.compile(r"\d*[.,]\d+(?:[eE]-?\d+)?|\d[eE]-\d+")
+_DECIMAL = re.compile(r"\d*[.,]\d+(?:[eE][-+]?\d+)?|\d[eE]-\d+")
+_QUOTED_CELL = re.compile(r'(?<![^\t])"((?:[^"\t]|"")+)"(?![^\t])')
+_WORD = re.compile(r"[^\d#.,]")
 _VARIANT = re.compile(r"(?<=.)\(\d+\)$")
 
 
@@ -48,12 +50,14 @@ def _split(lines: list[tuple[int, str]]) -> list[Line]:
 
 
 def _split_line(line: str, tabbed: bool) -> tuple[str, list[str]]:
-    fields, words = line.split(), 1
+    if '"' in line:
+        line = _QUOTED_CELL.sub(lambda cell: cell[1].replace('""', '"'), line)
+    fields, words = line.split() or [line], 1
     if tabbed and "\t" in line:
         head, _, phones = line.rpartition("\t")
         if " " in phones or "\t" not in head:
             others = head.split()[1:]
-            words += next((at for at, x in enumerate(others) if _is_number(x)), len(others))
+            words += next((at for at, x in enumerate(others) if not _WORD.match(x)), len(others))
     return " ".join(fields[:words]), fields[words:]
 
 

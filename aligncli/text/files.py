@@ -16,9 +16,9 @@ def decode(data: bytes) -> str:
     # Phonetic symbols look like a mess to the detector, so it may only ask what decodes.
     matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, steps=1, chunk_size=32)
     match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
-    if match is None or "\0" in (text := str(match)):
+    if match is None or (text := str(match)).count("\0") > len(text) / 10:
         raise InputError("it is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", " ")
 
 
 def read_text(path: str | Path, max_megabytes: int = MAX_MEGABYTES) -> str:

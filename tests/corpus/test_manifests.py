@@ -28,7 +28,11 @@ def spreadsheet(rows, separator):
 
 ROWS = [("a.wav", TEXTS[0], "ann"), ("b.wav", TEXTS[1], "bob")]
 MANIFESTS = {
-    "LJSpeech": ("metadata.csv", f"a|raw|{TEXTS[0]}\nb|{TEXTS[1]}|\n"),
+    "LJSpeech": ("metadata.csv", f"Title||\na|Café, 10; she said|{TEXTS[0]}|x\nb|{TEXTS[1]}|ann\n"),
+    "LJSpeech from a spreadsheet": (
+        "metadata.csv",
+        spreadsheet([("a", TEXTS[0], TEXTS[0]), ("b", TEXTS[1])], ";"),
+    ),
     "LJSpeech, titled": ("metadata.csv", f"Mine\nid|text\na|{TEXTS[0]}\nb|{TEXTS[1]}\n"),
     "Common Voice": (
         "validated.tsv",

@@ -106,7 +106,7 @@ class FfmpegDecoder:
         convert, shape, at = None, None, None
         try:
             if seconds > 0 or not self.fresh:
-                target = round((max(0, seconds) + self.origin) / self.tick)
+                target = round((seconds + self.origin) / self.tick) if seconds > 0 else 0
                 self.container.seek(target, stream=self.stream)
             self.fresh = False
             for frame in self._frames():

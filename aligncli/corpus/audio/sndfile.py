@@ -17,7 +17,7 @@ from aligncli.corpus.audio.decoder import (
 from aligncli.errors import InputError
 
 UNKNOWN_LENGTH = 2**63 - 1
-PROBE_FROM_SECONDS = 60  # in a shorter file, reading it all finds a missing end soon enough
+SHORT_SECONDS = 60  # in such a file, reading it all finds a missing end soon enough
 MP3_TAIL = 2304  # two frames, which is how far off libsndfile's estimate of a length tends to be
 
 # libsndfile reads what there is and tells only its log that the header said otherwise.
@@ -51,7 +51,7 @@ class SndfileDecoder:
             length = self._mp3_length()
         check_limits(rate, length)
         self._check_sizes()
-        if self.file.format == "FLAC" and length > PROBE_FROM_SECONDS * rate:
+        if self.file.format == "FLAC" and length > SHORT_SECONDS * rate:
             next(self.read(length - 1, 1, 1))
         return Header(rate, self.file.channels, length)
 
@@ -94,12 +94,14 @@ class SndfileDecoder:
             raise InputError(CUT_SHORT)
         if stated and held - stated < 4096:  # the rest is tags, and not a second file
             return claimed
+        if stated or claimed > SHORT_SECONDS * self.file.samplerate:  # perhaps several, joined
+            raise Unsupported("its length is unknown")
         try:
             start = self.file.seek(max(0, claimed - MP3_TAIL))
             length = start + len(self.file.read(MP3_TAIL, "float32"))
         except soundfile.LibsndfileError as error:
             raise Unsupported(error.error_string) from None
-        if stated or not start < length < claimed:
+        if not start < length < claimed:
             raise Unsupported("its length is unknown")
         return length
 

@@ -33,7 +33,7 @@ def read_manifest(path: Path) -> list[Input]:
 
 def read_rows(path: Path) -> list[Entry]:
     text = read_text(path)
-    rows = _parse_json(text) or parse_table(text)
+    rows = _parse_json(text) or parse_table(text, path.parent)
     entries = [_entry(fields, path, number) for number, fields in rows or ()]
     if rows is None:
         raise NotAManifest(

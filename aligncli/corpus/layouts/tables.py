@@ -3,10 +3,12 @@
 import csv
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from contextlib import suppress
+from itertools import chain, dropwhile, islice
+from pathlib import Path
 
 from aligncli.corpus.audio import AUDIO_SUFFIXES
-from aligncli.corpus.layouts.rows import PATH_KEYS, TEXT_KEYS, Fields, key_of
+from aligncli.corpus.layouts.rows import PATH_KEYS, TEXT_KEYS, Fields, find_audio, key_of
 from aligncli.errors import InputError
 
 SEPARATORS = "\t|;,"
@@ -17,7 +19,7 @@ _AUDIO_NAME = re.compile(rf"(?:{'|'.join(map(re.escape, AUDIO_SUFFIXES))})\b", r
 csv.field_size_limit(max(csv.field_size_limit(), 2**30))  # a cell may hold a whole chapter
 
 
-def parse_table(text: str) -> Iterator[tuple[int, Fields | InputError]] | None:
+def parse_table(text: str, base: Path) -> Iterator[tuple[int, Fields | InputError]] | None:
     """Each row with its line number, or None if the text is not a table of transcripts."""
     lines = text.split("\n")
     filled = [at for at, line in enumerate(lines[: 10 * HEADING_LINES]) if line.strip()]
@@ -26,11 +28,23 @@ def parse_table(text: str) -> Iterator[tuple[int, Fields | InputError]] | None:
             keys = [key_of(cell) for cell in _cells(lines, at, separator, at + 1)[0]]
             if {*keys} & {*PATH_KEYS, "id"} and {*keys} & {*TEXT_KEYS}:
                 return _headed(lines, at + 1, separator, keys)
-    for separator in "|\t":
-        rows = [at for at in filled[:HEADING_LINES] if separator in lines[at].strip()]
-        if rows and len(rows) >= len(filled[:HEADING_LINES]) / 2:
-            return _bare(lines, rows[0], separator)
+    for separator in "|\t;,":
+        rows = [
+            cells for at in filled[:HEADING_LINES] if (cells := _bare_cells(lines[at], separator))
+        ]
+        whole = [cells for cells in rows if len(cells) > 1]
+        if len(whole) >= max(1, len(rows) / 2) and (separator == "|" or _lists_audio(whole, base)):
+            return _bare(lines, separator)
     return None
+
+
+def _lists_audio(rows: list[list[str]], base: Path) -> bool:
+    """And no separator may be part of a text, since without a header that would not show."""
+    if all(len(cells) == 2 or (len(cells) == 3 and _restates(*cells[1:])) for cells in rows):
+        for name, *_ in rows:
+            with suppress(InputError):
+                return bool(find_audio(name, base))
+    return False
 
 
 def _headed(
@@ -52,16 +66,30 @@ def _headed(
         at = end
 
 
-def _bare(lines: list[str], first: int, separator: str) -> Iterator[tuple[int, Fields]]:
+def _bare(lines: list[str], separator: str) -> Iterator[tuple[int, Fields]]:
     """`id|text|normalised text` or `id|text`; TTS recipes also write `path|speaker number|text`."""
-    for number, line in enumerate(lines[first:], first + 1):
-        name, *texts = (cell.strip() for cell in line.split(separator))
-        if texts := [text for text in texts if text]:
-            numbered = len(texts) > 1 and texts[0].isdigit() and _AUDIO_NAME.search(name)
-            speaker = texts[0] if numbered else None
-            yield number, {"id": name.strip('"'), "text": texts[-1], "speaker": speaker}
-        elif name:
-            yield number, {"id": name, "text": ""}
+    rows = ((number, _bare_cells(line, separator)) for number, line in enumerate(lines, 1))
+    for number, cells in dropwhile(lambda row: len(row[1]) < 2, rows):  # a title has one cell
+        if cells:
+            name, text, third = [*cells, "", ""][:3]
+            if third and text.isdigit() and _AUDIO_NAME.search(name):
+                yield number, {"id": name, "text": third, "speaker": text}
+            else:
+                yield number, {"id": name, "text": third if _restates(text, third) else text}
+
+
+def _bare_cells(line: str, separator: str) -> list[str]:
+    quoting = separator != "|" or line.startswith('"')
+    cells = _cells([line], 0, separator, 1)[0] if quoting else line.split(separator)
+    return [cell.strip() for cell in cells if cell.strip()]
+
+
+def _restates(text: str, third: str) -> bool:
+    """Whether a third cell is the normalised text, and not a speaker or a remark."""
+    written, normalised = (re.findall(r"\w+", each.lower()) for each in (text, third))
+    kept = [word for word in written if word.isalpha()]
+    shared = sum(map(set(normalised).__contains__, kept))
+    return bool(third) and (shared > len(kept) / 2 or len(kept) < min(len(written), 2))
 
 
 def _cells(lines: list[str], at: int, separator: str, limit: int) -> tuple[list[str], int]:
@@ -82,7 +110,7 @@ def _cells(lines: list[str], at: int, separator: str, limit: int) -> tuple[list[
 def _until_next_row(lines: Iterator[str]) -> Iterator[str]:
     """A row names one audio file, so the line that names a second begins another row."""
     named = 0
-    for line in islice(lines, MAX_LINES_IN_A_ROW):
+    for at, line in enumerate(islice(lines, MAX_LINES_IN_A_ROW)):
         if (named := named + bool(_AUDIO_NAME.search(line))) > 1:
             return
-        yield line + "\n"
+        yield (line if line.count('"') % 2 or at else line.rstrip(" ")) + "\n"
