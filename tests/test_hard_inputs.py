@@ -81,7 +81,20 @@ def test_words_in_another_script_are_noise_and_a_file_of_them_fails(aligner, cle
         aligner.align(audio, "тихая гавань")
 
 
-def test_the_audio_picks_the_reading(aligner, shared):
-    corpus = shared / "data/field_files/formats"
-    first, *_ = aligner.align(corpus / "sonnet_mp4.mp4", read_text(corpus / "sonnet_mp4.txt")).words
-    assert (first.word, [phone.label for phone in first.phones]) == ("1", ["W", "AH1", "N"])
+def said(word):
+    return " ".join(phone.label.rstrip("012") for phone in word.phones)
+
+
+def test_the_audio_picks_the_reading(aligner, example):
+    text = read_text(example / "maps.txt").replace("three", "III")
+    words = aligner.align(example / "maps.flac", text).words
+    assert words[2].word == "$43"
+    assert said(words[2]) in [f"F AO R T IY TH R IY D {vowel} L ER Z" for vowel in ("AA", "AO")]
+    assert (words[4].word, said(words[4])) == ("III", "TH R IY")
+
+
+def test_the_audio_picks_the_variant(aligner, example):
+    words = aligner.align(example / "record.flac", read_text(example / "record.txt")).words
+    verb, noun = (said(word) for word in words if word.word == "record")
+    assert verb.endswith("K AO R D")
+    assert noun == "R EH K ER D"

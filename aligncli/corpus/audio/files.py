@@ -47,7 +47,8 @@ def read_blocks(path: Path, start: int, count: int) -> Iterator[np.ndarray]:
         version = _version(path)
         header, from_start, from_later = _measure(version)
         key = os.getpid(), version
-        decoder = (_left_open.pop(key, None) or from_later(path)) if start else from_start(path)
+        reused = _left_open.pop(key, None) if start else None
+        decoder = reused or (from_later if start else from_start)(path)
         try:
             yield from decoder.read(start, count, BLOCK_SAMPLES // header.channels)
         except BaseException:
