@@ -29,7 +29,7 @@ from aligncli.threads import one_torch_thread
 
 Text = str | Sequence[str]
 # Frames in one pass through the network: few enough for a core's cache, or enough to fill a GPU.
-BATCH_FRAMES = {"cpu": 2_000, "cuda": 200_000}
+BATCH_FRAMES = {"cpu": 2_500, "cuda": 200_000}
 
 
 class _Job(NamedTuple):

@@ -47,7 +47,9 @@ def run(*command, env=None) -> Cost:
 
 def tool(name: str, *arguments) -> str:
     command = [sys.executable, SHARED / name, *arguments]
-    return subprocess.run(list(map(str, command)), check=True, capture_output=True, text=True).stdout
+    return subprocess.run(
+        list(map(str, command)), check=True, capture_output=True, text=True
+    ).stdout
 
 
 def harder_cases(out: Path, seed: int = 0) -> Path:
@@ -71,7 +73,9 @@ def mfa(corpus: Path, out: Path, one_file: Path | None = None) -> Cost:
     env["MFA_ROOT_DIR"] = str(out.parent / "mfa")
     if one_file:
         text = one_file.with_suffix(".txt")
-        return run("mfa", "align_one", one_file, text, dictionary, model, f"{out}.TextGrid", env=env)
+        return run(
+            "mfa", "align_one", one_file, text, dictionary, model, f"{out}.TextGrid", env=env
+        )
     cost = run("mfa", "align", corpus, dictionary, model, out, "-j", 2, "--clean", env=env)
     if not any(out.rglob("*.TextGrid")):
         sys.exit(f"MFA wrote nothing for {corpus}")

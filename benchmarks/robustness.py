@@ -42,7 +42,9 @@ def phone_error(aligner, case):
     spoken = utterances(case / "corpus")
     results = align(aligner, spoken)
     pairs = zip(spoken, results, strict=True)
-    errors = [b.error for u, a in pairs for b in phone_boundaries(tier(case, u, "phones"), a.phones)]
+    errors = [
+        b.error for u, a in pairs for b in phone_boundaries(tier(case, u, "phones"), a.phones)
+    ]
     covered = np.mean([bool(word.phones) for result in results for word in written(result)])
     return 1000 * np.abs(errors).mean(), covered
 
@@ -63,7 +65,9 @@ def loose(aligner, case):
         said = [word for word in words if word.index not in never]
         for word, (start, end, _) in zip(said, tier(case, utterance, "words"), strict=True):
             covered.append(bool(word.phones))
-            near += [abs(word.start - start) <= 0.1, abs(word.end - end) <= 0.1] if word.phones else []
+            near += (
+                [abs(word.start - start) <= 0.1, abs(word.end - end) <= 0.1] if word.phones else []
+            )
         noise = np.zeros(round(result.duration * 100) + 1, bool)
         for word in result.untranscribed:
             noise[round(word.start * 100) : round(word.end * 100)] = True
@@ -102,7 +106,9 @@ def planted(aligner, seed):
             at = rng.choice(short)
             edits["dropped short word"].append((utterance, words[:at] + words[at + 1 :]))
         at = rng.integers(len(words) + 1)
-        edits["added short word"].append((utterance, [*words[:at], rng.choice(SHORT_WORDS), *words[at:]]))
+        edits["added short word"].append(
+            (utterance, [*words[:at], rng.choice(SHORT_WORDS), *words[at:]])
+        )
         other = rng.choice([u.text for u in spoken if u.text != utterance.text])
         edits["foreign transcript"].append((utterance, other.split()))
     for name, cases in edits.items():
@@ -139,7 +145,9 @@ def chapters(aligner, corpus, count=8):
                 elif one.phones or other.phones:
                     shifts += [np.inf] * 2
     ms = 1000 * np.abs(shifts)
-    print(f"chapters: word edges a median {np.median(ms):.1f} ms from those aligned singly, ", end="")
+    print(
+        f"chapters: word edges a median {np.median(ms):.1f} ms from those aligned singly, ", end=""
+    )
     print(f"{np.mean(ms <= 20):.1%} within 20 ms, {np.mean(ms <= 100):.2%} within 100 ms")
 
 

@@ -1,6 +1,9 @@
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
+
+from aligncli.cli import app
 
 ROOT = Path(__file__).parents[1]
 
@@ -23,3 +26,11 @@ def aligner():
     from aligncli import Aligner
 
     return Aligner.load(device="cpu")
+
+
+@pytest.fixture
+def cli():
+    def run(*arguments, input=None):
+        return CliRunner().invoke(app, list(map(str, arguments)), input, catch_exceptions=False)
+
+    return run

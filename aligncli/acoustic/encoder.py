@@ -77,7 +77,8 @@ class AlignmentEncoder(nn.Module):
         """[units * STATES, width]"""
         windows = torch.tensor(list(units.numbers), device=self.sounds.device)
         embedded = self.sound_embedding[self.sounds[windows]] + self.phone_embedding[windows]
-        return self.key_stack(embedded)[:, self.radius].reshape(-1, self.width)
+        middles = self.key_stack(embedded.flatten(0, 1))[self.radius :: windows.shape[1]]
+        return middles.reshape(-1, self.width)
 
     def condition(self, mels: torch.Tensor) -> torch.Tensor:
         """Shift one utterance's mels by its speaker vector, which comes from those mels alone."""
@@ -106,6 +107,6 @@ def _stack(
 ) -> nn.Sequential:
     modules: list[nn.Module] = []
     for kernel, outputs in layers:
-        modules += [Conv(inputs, outputs, kernel), nn.LeakyReLU(config.leak)]
+        modules += [Conv(inputs, outputs, kernel), nn.LeakyReLU(config.leak, inplace=True)]
         inputs = outputs
     return nn.Sequential(*modules[:-1])

@@ -8,18 +8,23 @@ from torch import nn
 
 
 class Conv(nn.Linear):
-    """Keeps the length, padding with zeros. Leading dimensions are a batch."""
+    """Keeps the length, as if padded with zeros."""
 
     def __init__(self, inputs: int, outputs: int, kernel: int = 3, dilation: int = 1) -> None:
         super().__init__(inputs * kernel, outputs)
         self.dilation, self.reach = dilation, kernel // 2 * dilation
 
-    def forward(self, x: torch.Tensor) -> torch.Tensor:
-        if self.reach:
-            length, padded = x.shape[-2], nn.functional.pad(x, (0, 0, self.reach, self.reach))
-            shifts = range(0, 2 * self.reach + 1, self.dilation)
-            x = torch.cat([padded[..., shift : shift + length, :] for shift in shifts], -1)
-        return super().forward(x)
+    def forward(self, x: torch.Tensor, onto: torch.Tensor | None = None) -> torch.Tensor:
+        """Each tap's product is added in place, as copying the input costs a fifth of the time."""
+        taps = self.weight.T.split(x.shape[1])
+        middle = len(taps) // 2
+        start = self.bias.expand(len(x), -1).clone() if onto is None else onto + self.bias
+        out = start.addmm_(x, taps[middle])
+        for tap in range(1, middle + 1):
+            shift = tap * self.dilation
+            out[shift:].addmm_(x[:-shift], taps[middle - tap])
+            out[:-shift].addmm_(x[shift:], taps[middle + tap])
+        return out
 
 
 class Residual(nn.Module):
@@ -28,7 +33,7 @@ class Residual(nn.Module):
         self.norm, self.conv = nn.LayerNorm(width), Conv(width, width, 3, dilation)
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
-        return x + self.conv(self.norm(x).relu())
+        return self.conv(self.norm(x).relu_(), onto=x)
 
 
 class Context(nn.Module):
@@ -41,7 +46,7 @@ class Context(nn.Module):
             nn.Linear(channels * stride, width),
             *(Residual(width, dilation) for dilation in dilations),
             nn.LayerNorm(width),
-            nn.ReLU(),
+            nn.ReLU(inplace=True),
             nn.Linear(width, channels * stride),
         )
 

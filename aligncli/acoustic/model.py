@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import torch
 from torch import nn
 
@@ -32,6 +33,9 @@ class Model(nn.Module):
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
+        # Once glibc has seen a block this large freed, it keeps smaller ones for reuse. Until then
+        # it maps each tensor's pages afresh, which can take as long as the arithmetic.
+        np.empty(31 * 2**20, np.uint8)
         self.config, self.inventory = config, Inventory(config.phones)
         self.encoder = AlignmentEncoder(config.encoder, self.inventory)
         self.refiner = Refiner(len(self.inventory.sound_labels), self.encoder.width)

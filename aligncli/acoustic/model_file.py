@@ -36,8 +36,11 @@ def load_model(path: Path) -> Model:
                 f"{path} has format version {header['format_version']}, and this aligncli reads "
                 f"version {FORMAT_VERSION}: upgrade aligncli"
             )
+        config = _config(header["config"])
+        if config.encoder.context_width * config.encoder.embedding > path.stat().st_size:
+            raise ValueError("the file is too small for a network of that shape")
         with torch.random.fork_rng([]):  # initialising layers must not move the caller's seed
-            model = Model(_config(header["config"]))
+            model = Model(config)
         model.load_state_dict(weights)
     except SetupError:
         raise

@@ -47,6 +47,7 @@ class Cutter:
         """Between the cuts and, where those are too far apart, wherever a search ahead gets to."""
         nodes = np.cumsum([0, *map(_nodes, self.words)])
         for start, end in pairwise([Cut(0, 0), *cuts, Cut(self.frames, len(self.words))]):
+            under_way = start.frame > 0
             while (frames := end.frame - start.frame) > min(longest, WINDOW):
                 if (
                     frames <= longest
@@ -54,9 +55,9 @@ class Cutter:
                 ):
                     yield Piece(range(start.frame, end.frame), range(start.word, end.word))
                     break
-                reached = self._step(start, min(longest, WINDOW), end.word)
+                reached = self._step(start, min(longest, WINDOW), end.word, under_way)
                 yield Piece(range(start.frame, reached.frame), range(start.word, reached.word))
-                start = reached
+                start, under_way = reached, reached.word > start.word
             else:  # of more words than the time could hold, only the first and last may be in it
                 between = range(start.word, end.word)
                 kept = {*self._few(between), *self._few(between[::-1])}
@@ -98,7 +99,7 @@ class Cutter:
         at = (spoken[best] + 1 + spoken[best + 1]) // 2
         return Cut(window.start + first + int(at), int(middle[spoken[best + 1]]))
 
-    def _step(self, start: Cut, frames: int, last_word: int) -> Cut:
+    def _step(self, start: Cut, frames: int, last_word: int, under_way: bool) -> Cut:
         """Cut a window well before its end, which has not been heard in context."""
         ahead = self._few(range(start.word, last_word))
         owners = self._search(range(start.frame, start.frame + frames), ahead, open_start=False)
@@ -112,7 +113,7 @@ class Cutter:
         sure = start.word - 1
         for first, end in runs(owners >= SILENCE):
             spoken = np.unique(owners[first:end])
-            if (spoken >= 0).sum() >= min(IN_A_ROW, len(ahead)) or first == 0:
+            if (spoken >= 0).sum() >= min(IN_A_ROW, len(ahead)) or (under_way and first == 0):
                 sure = int(owners[first : min(end, frame)].max(initial=sure))
         return Cut(start.frame + frame, sure + 1)
 

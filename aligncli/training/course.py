@@ -23,6 +23,7 @@ Report = Callable[[str, int, int], None]  # a stage's name, and how many of its 
 
 PARTS = 2  # of a batch, each on a thread of its own; fixed, so that cores do not change the result
 PART_FRAMES = 25 * FRAME_RATE
+RAMP_STEPS = 30  # in which a lesson's rate rises from nothing
 CHECKPOINT_SECONDS = 20
 
 
@@ -67,7 +68,7 @@ class Course:
         for parameter in self.optimiser.parameters.values():
             parameter.requires_grad_(True)
         for step in range(max(first, self.done), self.reached):
-            ramp = min(1, (step - first + 1) / 30)
+            ramp = min(1, (step - first + 1) / min(RAMP_STEPS, (self.reached - first) / 4))
             rate = ramp * np.interp(step, (first, self.reached), rates)
             self._step(step, float(rate), pool, loss)
             self.done = step + 1

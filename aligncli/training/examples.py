@@ -8,9 +8,11 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from aligncli.acoustic.mels import BANDS, STEPS_PER_FRAME
+from aligncli.acoustic.mels import BANDS, FRAME_RATE, STEPS_PER_FRAME
 from aligncli.matching.graph import Variants
 from aligncli.runs.files import write_atomically
+
+LONGEST_EXAMPLE = 30 * FRAME_RATE  # that a lesson takes; longer ones are cut into pieces
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,6 @@ class Example:
     start: int  # frames
     end: int
     words: list[Variants]
-    open_ended: bool = False  # whether the words go on beyond the audio
 
     @property
     def frames(self) -> int:

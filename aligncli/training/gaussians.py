@@ -1,21 +1,20 @@
 """The warm start: one Gaussian for each state of each sound, learned from nothing in seconds."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import torch
 
-from aligncli.acoustic.inventory import PAUSE, STATES, Inventory, Units
+from aligncli.acoustic.inventory import STATES, Inventory, Units
 from aligncli.acoustic.mels import BANDS, STEPS_PER_FRAME
 from aligncli.matching.graph import FIRST_KEY, Graph, build_graph, fill_any_sound, with_prior
 from aligncli.search.forward_sum import forward_sum
 from aligncli.threads import ordered_map
 from aligncli.training.course import Report
-from aligncli.training.examples import Example, Examples
+from aligncli.training.examples import LONGEST_EXAMPLE, Example, Examples
+from aligncli.training.flat_start import find_vowels, first_guess
 
-SPARE_WORDS = 1.4  # an open-ended example has this many times the words that it should need
 CEPSTRA = 13
 FEATURES = 3 * CEPSTRA
 # Each round's trust in a frame's evidence, and weight of the prior. Little trust at first keeps
@@ -49,21 +48,14 @@ class Gaussians:
 
         def expect(example: Example) -> torch.Tensor:
             mels, graph = examples.mels(example), build_graph(example.words, plain, exact=True)
-            graph = _open_ended(graph) if example.open_ended else graph
             moments = _moments(mels)
             scores = self._scores(moments, self.states)
-            if not self.moments.any():  # all that is known at first: pauses are the quiet parts
-                loudness = mels.view(len(scores), -1).mean(1)
-                quiet = (loudness.quantile(0.1) * 0.75 + loudness.quantile(0.9) * 0.25) - loudness
-                scores[:, FIRST_KEY + PAUSE : FIRST_KEY + STATES] = (4 * quiet).clamp(-2, 1)[
-                    :, None
-                ]
-            return (
-                occupancy(scores, graph, prior * (not example.open_ended))[:, FIRST_KEY:].T
-                @ moments
-            )
+            if not self.moments.any():
+                scores[:, FIRST_KEY:] = first_guess(mels, vowels).repeat_interleave(STATES, 1)
+            shares = occupancy(scores, graph, prior if example.frames <= LONGEST_EXAMPLE else 0)
+            return shares[:, FIRST_KEY:].T @ moments
 
-        plain = Units(self.inventory, radius=0)
+        plain, vowels = Units(self.inventory, radius=0), find_vowels(self.inventory, sample)
         total = sum(ordered_map(expect, sample, threads), torch.zeros(()))
         self.moments = torch.zeros_like(self.moments).index_add_(0, self.states, total)
 
@@ -87,13 +79,6 @@ def occupancy(scores: torch.Tensor, graph: Graph, prior: float = 0.0) -> torch.T
     shares = torch.from_numpy(forward_sum(table.numpy(), lattice)[1])
     keys = torch.from_numpy(graph.lattice.keys.astype(np.int64))
     return torch.zeros_like(scores).index_add_(1, keys, shares)
-
-
-def _open_ended(graph: Graph) -> Graph:
-    """Let a path end anywhere, though most likely where the audio is expected to."""
-    reached = graph.places[graph.slots] / graph.places[-1] * SPARE_WORDS
-    ends = (-0.5 * ((reached - 1) / 0.08) ** 2).astype(np.float32)
-    return replace(graph, lattice=graph.lattice._replace(ends=ends))
 
 
 def _states(inventory: Inventory, phones: Sequence[int]) -> torch.Tensor:

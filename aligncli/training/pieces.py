@@ -3,27 +3,32 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+import numpy as np
 import torch
 
 from aligncli.acoustic.inventory import Units
 from aligncli.acoustic.mels import FRAME_RATE
 from aligncli.matching.cutting import Cutter
 from aligncli.matching.graph import least_frames
-from aligncli.training.examples import Example, Examples
-from aligncli.training.gaussians import SPARE_WORDS
+from aligncli.training.examples import LONGEST_EXAMPLE, Example, Examples
 
-LONGEST_EXAMPLE = 30 * FRAME_RATE
-OPENING = 45 * FRAME_RATE
+END = 45 * FRAME_RATE
 
 
-def opening(example: Example) -> Example:
-    """Its beginning, which can be learned from before anything is known about where to cut."""
-    if example.frames <= OPENING * SPARE_WORDS:
-        return example
-    count = round(len(example.words) * OPENING / example.frames * SPARE_WORDS)
-    return replace(
-        example, end=example.start + OPENING, words=example.words[:count], open_ended=True
-    )
+def ends(example: Example) -> list[Example]:
+    """Its beginning and its end, which can teach before anything is known about where to cut.
+
+    Each gets its share of the words, which is a little wrong only on the side that was cut.
+    """
+    if example.frames <= 1.5 * END:
+        return [example]
+    needs = np.cumsum([least_frames(word) for word in example.words])
+    share = needs[-1] * END / example.frames
+    first, last = np.searchsorted(needs, [share, needs[-1] - share])
+    return [
+        replace(example, end=example.start + END, words=example.words[: first + 1]),
+        replace(example, start=example.end - END, words=example.words[last:]),
+    ]
 
 
 def pieces(

@@ -25,7 +25,7 @@ from aligncli.training.examples import Example
 from aligncli.training.gaussians import Gaussians
 from aligncli.training.labelling import landmark_labels
 from aligncli.training.losses import forward_sum_loss, label_loss, warm_start_loss
-from aligncli.training.pieces import opening
+from aligncli.training.pieces import ends
 from aligncli.training.preparation import collect_phones
 from aligncli.training.workshop import Settings, Workshop, open_workshop
 
@@ -95,10 +95,10 @@ def _warm_start(shop: Workshop, model: Model) -> tuple[Gaussians, list[int]]:
     """The Gaussians, and all the examples once they have cut the long ones."""
 
     def fit(numbers: list[int]) -> Gaussians:
-        sample, frames = [], 0
+        sample: list[Example] = []
         for number in np.random.default_rng(shop.settings.seed).permutation(numbers):
-            sample.append(opening(shop.examples[number]))
-            if (frames := frames + sample[-1].frames) > GAUSSIAN_FRAMES:
+            sample += ends(shop.examples[number])
+            if sum(example.frames for example in sample) > GAUSSIAN_FRAMES:
                 break
         gaussians = Gaussians(model.inventory)
         gaussians.fit(shop.examples, sample, shop.threads, shop.settings.report)
@@ -106,7 +106,7 @@ def _warm_start(shop: Workshop, model: Model) -> tuple[Gaussians, list[int]]:
 
     numbers = shop.short + shop.long
     gaussians = fit(numbers)
-    # Gaussians that had only the openings to learn from cut badly, but well enough to improve.
+    # Gaussians that had only the ends to learn from cut badly, but well enough to improve.
     for _ in range(2 if shop.long else 0):
         numbers = shop.short + shop.cut(model.encoder.units, gaussians.scores)
         if len(shop.short) > len(numbers) / 2:

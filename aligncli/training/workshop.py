@@ -19,10 +19,10 @@ from aligncli.runs.files import fingerprint
 from aligncli.text import Lexicon
 from aligncli.threads import one_torch_thread, ordered_map, usable_cores
 from aligncli.training.course import Course, Pool, Report
-from aligncli.training.examples import Example, Examples, Labels
+from aligncli.training.examples import LONGEST_EXAMPLE, Example, Examples, Labels
 from aligncli.training.labelling import belongs, match_one
 from aligncli.training.losses import Labelled, Transcribed
-from aligncli.training.pieces import LONGEST_EXAMPLE, pieces
+from aligncli.training.pieces import pieces
 from aligncli.training.preparation import prepare
 
 

@@ -1,16 +1,7 @@
 import pytest
 from planted import EvenAligner
-from typer.testing import CliRunner
 
-from aligncli.cli import app, running
-
-
-@pytest.fixture
-def cli():
-    def run(*arguments, input=None):
-        return CliRunner().invoke(app, list(map(str, arguments)), input, catch_exceptions=False)
-
-    return run
+from aligncli.cli import running
 
 
 @pytest.fixture

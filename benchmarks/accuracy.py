@@ -1,0 +1,133 @@
+"""Boundary error, by the shared scorer, beside MFA (if `mfa` is on the PATH) and PocketSphinx.
+
+    python benchmarks/accuracy.py [--only bundled adapted ...] [--model FILE]
+
+The synthetic cases need Debian's festival, festvox-kdlpc16k, festvox-italp16k and witalian.
+"""
+
+import argparse
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import soundfile
+from measuring import (
+    ALIGNCLI,
+    ROOT,
+    SHARED,
+    TIMIT,
+    boundary_error,
+    harder_cases,
+    has_mfa,
+    mfa,
+    run,
+    tool,
+)
+
+sys.path.insert(0, str(ROOT / "examples"))
+from festival_speech import synthesise  # noqa: E402
+
+LIBRISPEECH = SHARED / "data" / "librispeech_4h"
+
+
+def report(name, case, out):
+    found = boundary_error(case / "reference", out)
+    phones, words = found["phones"], found["words"]
+    print(
+        f"{name}: phones {phones['mean_ms']:.1f} ms, {phones['<=20ms']:.1f}% within 20 ms; "
+        f"words {words['mean_ms']:.1f} ms, {words['<=50ms']:.1f}% within 50 ms; "
+        f"covered {phones['covered']:.1f}% and {words['covered']:.1f}%",
+        flush=True,
+    )
+
+
+class Benchmarks:
+    def __init__(self, scratch, model):
+        self.scratch, self.model = scratch, ["--model", model] if model else []
+
+    def new(self):
+        return Path(tempfile.mkdtemp(dir=self.scratch)) / "new"
+
+    def align(self, name, case, *options):
+        run(*ALIGNCLI, "align", case / "corpus", out := self.new(), *options)
+        report(name, case, out)
+
+    def train(self, name, corpus, case, *options):
+        cost = run(*ALIGNCLI, "train", corpus, model := self.new(), *options)
+        self.align(f"{name} ({cost})", case, "--model", model)
+
+    def bundled(self):
+        harder, festival = harder_cases(self.new()), self.new()
+        texts = (path.read_text().strip().lower() for path in sorted(LIBRISPEECH.rglob("*.txt")))
+        synthesise(
+            "ked_diphone", [text for text in texts if 30 < len(text) < 90][::4][:120], festival
+        )
+        cases = {"timit_sample": TIMIT, "Festival ked (synthetic)": festival}
+        for name, case in (
+            cases | {name: harder / name for name in ("noisy", "telephone")}
+        ).items():
+            self.align(name, case, *self.model)
+            self.align("  cosine", case, *self.model, "--distance", "cosine")
+            if has_mfa():
+                mfa(case / "corpus", out := self.new())
+                report("  MFA", case, out)
+            tool("tools/pocketsphinx_align.py", case / "corpus", out := self.new())
+            report("  PocketSphinx", case, out)
+
+    def adapted(self):
+        """On seven speakers' boundaries, and measured on the eighth, in turn."""
+        out, slowest = self.new(), 0
+        for speaker in sorted((TIMIT / "corpus").iterdir()):
+            others, model = self.new(), self.new()
+            shutil.copytree(
+                TIMIT / "reference", others, ignore=shutil.ignore_patterns(speaker.name)
+            )
+            cost = run(
+                *ALIGNCLI, "adapt", TIMIT / "corpus", model, "--reference", others, *self.model
+            )
+            run(*ALIGNCLI, "align", speaker, aligned := self.new(), "--model", model)
+            shutil.copytree(aligned, out / speaker.name)
+            slowest = max(slowest, cost.seconds)
+        report(f"adapted (in at most {slowest:.0f} s)", TIMIT, out)
+
+    def trained(self):
+        self.train("trained on librispeech_4h", LIBRISPEECH, TIMIT)
+
+    def presets(self):
+        for encoder, distance in ("residual", "l2"), ("nemo", "l2"), ("delightful", "cosine"):
+            options = "--encoder", encoder, "--distance", distance
+            self.train(
+                f"{encoder}, {distance}, on its own 4 min", TIMIT / "corpus", TIMIT, *options
+            )
+
+    def letters(self):
+        """20 minutes of random Italian words in a synthetic voice."""
+        lines = Path("/usr/share/dict/italian").read_text().split()
+        words, rng = (
+            [w for w in lines if w.isascii() and w.isalpha() and w.islower()],
+            np.random.default_rng(0),
+        )
+        weights = 0.5 ** np.array([len(word) for word in words])  # short words are the common ones
+        sentences = [
+            " ".join(row) for row in rng.choice(words, (300, 8), p=weights / weights.sum())
+        ]
+        synthesise("lp_diphone", sentences, case := self.new())
+        minutes = sum(soundfile.info(path).duration for path in case.rglob("*.flac")) / 60
+        self.train(f"Italian from letters, {minutes:.0f} min", case / "corpus", case, "--letters")
+
+
+def main():
+    names = ["bundled", "adapted", "trained", "presets", "letters"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=names, default=names)
+    parser.add_argument("--model", type=Path, help="in place of the bundled one")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in options.only:
+            getattr(Benchmarks(Path(scratch), options.model), name)()
+
+
+if __name__ == "__main__":
+    main()

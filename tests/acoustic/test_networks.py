@@ -1,0 +1,88 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from scipy.stats import betabinom
+
+from aligncli.acoustic.encoder import PRESETS, distances
+from aligncli.acoustic.hearing import blocks
+from aligncli.acoustic.inventory import Inventory
+from aligncli.acoustic.layers import Conv
+from aligncli.acoustic.mels import BANDS, FRAME_SAMPLES, HOP, log_mels, mel_filters, mel_power
+from aligncli.acoustic.model import Model, ModelConfig
+from aligncli.acoustic.prior import beta_binomial_prior
+from aligncli.acoustic.refiner import PLACES, median_shift, shifts
+
+
+def test_the_prior_is_the_beta_binomial():
+    assert beta_binomial_prior(4, 3).exp()[0].tolist() == pytest.approx([2 / 3, 4 / 15, 1 / 15])
+    t = np.arange(1, 51)[:, None]
+    wanted = betabinom.logpmf(np.arange(12), 11, 0.5 * t, 0.5 * (51 - t))
+    np.testing.assert_allclose(beta_binomial_prior(50, 12, 0.5), wanted, rtol=1e-5, atol=1e-5)
+
+
+def test_distances_equal_their_definitions():
+    queries, keys = torch.randn(2, 9, 5, generator=torch.Generator().manual_seed(0))
+    cosines = torch.cosine_similarity(queries[:, None], keys, dim=2)
+    torch.testing.assert_close(distances(queries, keys, "l2"), torch.cdist(queries, keys) ** 2)
+    torch.testing.assert_close(distances(queries, keys, "cosine"), 1 - cosines)
+
+
+def test_a_conv_equals_torchs():
+    conv, x = Conv(4, 6, kernel=5, dilation=2), torch.randn(20, 4)
+    weight = conv.weight.view(6, 5, 4).transpose(1, 2)
+    wanted = torch.conv1d(x.T, weight, conv.bias, padding="same", dilation=2).T
+    torch.testing.assert_close(conv(x), wanted)
+
+
+@pytest.mark.parametrize("speaker", [False, True])
+@pytest.mark.parametrize("preset", PRESETS)
+def test_an_utterance_is_heard_alike_in_any_batch(preset, speaker):
+    torch.manual_seed(0)
+    model = Model(ModelConfig(replace(PRESETS[preset], speaker=speaker), ["a", "b"], "letters"))
+    mels = [3 * torch.randn(2 * frames, BANDS) for frames in (37, 1, 150, 6)]
+    together, spans = model.hear(mels)
+    for one, span in zip(mels, spans, strict=True):
+        alone, (own,) = model.hear([one])
+        torch.testing.assert_close(together[slice(*span)], alone[slice(*own)], atol=1e-4, rtol=1e-4)
+
+
+def test_a_click_lands_in_the_step_that_covers_it():
+    samples = torch.zeros(20 * FRAME_SAMPLES + 1)
+    samples[11 * HOP + HOP // 2] = 1
+    power = mel_power(samples, mel_filters()).sum(1)
+    assert len(power) == 42 and power.argmax() == 11
+    assert float(power[10] / power[12]) == pytest.approx(1, abs=1e-4)
+
+
+def test_mels_ignore_gain_and_a_constant_offset():
+    samples = torch.randn(8000, generator=torch.Generator().manual_seed(0))
+    plain, changed = (log_mels(mel_power(x, mel_filters())) for x in (samples, samples / 100 + 0.3))
+    torch.testing.assert_close(
+        changed[2:-2] - changed[50, 9], plain[2:-2] - plain[50, 9], atol=0.01, rtol=0
+    )
+    assert abs(changed[2:-2].mean() - plain[2:-2].mean()) < 0.05
+
+
+@pytest.mark.parametrize("frames", [1, 4000, 4001, 6001, 9999])
+def test_blocks_cover_each_frame_once(frames):
+    samples = np.arange(frames, dtype=np.float32).repeat(FRAME_SAMPLES)
+    found = [
+        block.samples[::FRAME_SAMPLES][block.own]
+        for block in blocks(np.array_split(samples, 7), 52)
+    ]
+    assert np.concatenate(found).tolist() == list(range(frames))
+
+
+def test_the_median_shift_is_that_of_a_sharp_peak_within_the_room():
+    logits = torch.zeros(2, PLACES)
+    logits[:, 2], logits[:, 15] = 60, 30
+    found = median_shift(logits, torch.tensor([[9, 9], [3, 9]]))
+    assert found.tolist() == pytest.approx(shifts(logits.device)[[2, 15]].tolist(), abs=0.03)
+
+
+def test_stress_and_tone_share_a_sound():
+    inventory = Inventory(["AH0", "AH1", "a˥˩", "ˈa", "2", "T"])
+    sounds = [inventory.sound_labels[sound] for sound in inventory.sounds]
+    assert sounds == ["", "AH", "AH", "a", "a", "2", "T"]

@@ -1,0 +1,80 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+import torch
+
+from aligncli.acoustic.inventory import PAUSE, STATES, Inventory, Units
+from aligncli.matching.anchors import _longest_rising, find_anchors
+from aligncli.matching.graph import ANY_SOUND, FIRST_KEY, SILENCE, build_graph
+from aligncli.matching.matcher import SHORTEST, moved
+from aligncli.matching.segments import Trace
+from aligncli.search import best_paths
+
+
+@pytest.mark.parametrize("radius", [0, 1])
+def test_a_planted_reading_is_found_with_its_variants_pauses_and_skips(radius):
+    rng, inventory = np.random.default_rng(radius), Inventory([f"p{n}x" for n in range(400)])
+    for _ in range(40):
+        phones = iter(rng.permutation(400) + 1)
+        words = [
+            tuple(
+                tuple(int(next(phones)) for _ in range(rng.integers(1, 4)))
+                for _ in range(rng.integers(1, 4))
+            )
+            for _ in range(rng.integers(1, 40))
+        ]
+        units = Units(inventory, radius)
+        graph = build_graph(words, units, exact=False)
+        first, last = np.sort(rng.integers(len(words) + 1, size=2))
+        planted = []  # each frame's owner and unit; the pauses leave time for a skip
+        for index in [*range(first), None, *range(last, len(words))]:
+            if index is None or rng.random() < 0.3:
+                planted += [(SILENCE, PAUSE, 20)]
+            if index is not None:
+                planted += [
+                    (index, unit, 2)
+                    for unit in units.of(words[index][rng.integers(len(words[index]))])
+                ]
+        owners, keys = np.array(
+            [
+                (owner, FIRST_KEY + unit * STATES + state)
+                for owner, unit, n in planted
+                for state in range(STATES)
+                for _ in range(n)
+            ]
+        ).T
+        scores = torch.full((len(keys), FIRST_KEY + len(units.numbers) * STATES), -50.0)
+        scores[range(len(keys)), keys] = 0
+        scores[owners == SILENCE, ANY_SOUND] = -10
+
+        trace = Trace.through(graph, best_paths(scores, [(0, len(keys))], [graph.lattice]).numpy())
+
+        assert np.maximum(trace.owners, SILENCE).tolist() == owners.tolist()
+        assert trace.keys[owners >= 0].tolist() == keys[owners >= 0].tolist()
+
+
+def test_the_longest_rising_chain_equals_brute_force():
+    for values in np.random.default_rng(0).integers(6, size=(100, 8)):
+        chain = _longest_rising(values)
+        assert (np.diff(chain) > 0).all() and (np.diff(values[chain]) > 0).all()
+        assert not any((np.diff(c) > 0).all() for c in combinations(values, len(chain) + 1))
+
+
+def test_anchors_survive_misheard_sounds_a_preamble_and_repetition():
+    rng = np.random.default_rng(0)
+    sentences = rng.integers(1, 40, (20, 10, 4))
+    words = sentences[rng.integers(20, size=1000)].reshape(-1, 4)
+    heard = np.where(rng.random(words.size) < 0.3, rng.integers(1, 40, words.size), words.flatten())
+    anchors = find_anchors(np.r_[rng.integers(1, 40, 500), heard].repeat(5), words.tolist())
+    assert len(anchors.frames) > len(words) / 2
+    assert np.mean((anchors.frames // 5 - 500) // 4 == anchors.words) > 0.99
+
+
+def test_moved_edges_keep_their_order_and_their_ends():
+    rng = np.random.default_rng(0)
+    for _ in range(200):
+        edges = np.append(0, rng.integers(1, 5, rng.integers(1, 9)).cumsum())
+        found = moved(edges, rng.uniform(-6, 6, len(edges) - 2))
+        assert (found[0], found[-1]) == (0, edges[-1]) and np.diff(found).min() >= SHORTEST - 1e-9
+    assert moved(np.array([0, 10, 20, 30]), np.array([1.25, -2])).tolist() == [0, 11.25, 18, 30]

@@ -1,0 +1,223 @@
+"""The Python API with the bundled model, on the synthetic example."""
+
+import numpy as np
+import pytest
+
+from aligncli import Aligner, InputError, SetupError
+from aligncli.corpus import Audio
+
+RATE = 16000
+NAMES = ["harbour", "record", "maps", "wind"]
+
+
+@pytest.fixture(scope="module")
+def said(example):
+    """Each example's samples and text."""
+    return {
+        name: (
+            Audio.open(example / f"{name}.flac").read(RATE),
+            (example / f"{name}.txt").read_text(),
+        )
+        for name in NAMES
+    }
+
+
+def quiet(seconds):
+    return np.random.default_rng(0).normal(0, 1e-4, round(seconds * RATE)).astype(np.float32)
+
+
+def joined(said, names):
+    return np.concatenate([said[name][0] for name in names])
+
+
+def text_of(said, names):
+    return " ".join(said[name][1] for name in names)
+
+
+def times(words, offset=0.0):
+    return [time + offset for word in words for time in (word.start, word.end)]
+
+
+def written(alignment):
+    return [word for word in alignment.words if word.index is not None]
+
+
+def test_a_batch_gives_what_each_gives_alone(aligner, said):
+    pairs = [(Audio.from_samples(samples, RATE), text) for samples, text in said.values()]
+    results = aligner.align_batch([*pairs, (pairs[0][0], "..."), *pairs[::-1]])
+    assert isinstance(results.pop(4), InputError)
+    for pair, result in zip(pairs + pairs[::-1], results, strict=True):
+        alone = aligner.align(*pair)
+        assert result.status == "ok"
+        assert [p.label for p in result.phones] == [p.label for p in alone.phones]
+        assert times(result.phones) == pytest.approx(times(alone.phones), abs=0.001)
+
+
+@pytest.mark.parametrize("options", [{"distance": "cosine"}, {"prior_weight": 0.1}])
+def test_other_scores_find_nearly_the_same_times(aligner, said, options):
+    other = Aligner.load(device="cpu", **options)
+    found, usual = (a.align(*said["harbour"], RATE).words for a in (other, aligner))
+    assert np.abs(np.subtract(times(found), times(usual))).mean() < 0.005
+    assert other.fingerprint != aligner.fingerprint
+
+
+def test_a_heavy_prior_evens_out_the_phones(aligner, said):
+    heavy = Aligner.load(device="cpu", prior_weight=10)
+    found, usual = (a.align(*said["wind"], RATE).phones for a in (heavy, aligner))
+    assert np.std([p.end - p.start for p in found]) < np.std([p.end - p.start for p in usual])
+
+
+def test_the_audio_picks_a_heteronym_unless_the_first_is_asked_for(aligner, said):
+    def readings(chosen):
+        words = chosen.align(*said["record"], RATE).words
+        return [[p.label for p in word.phones] for word in words if word.word == "record"]
+
+    verb, noun = readings(aligner)
+    assert "AO1" in verb and "EH1" in noun
+    verb, noun = readings(Aligner.load(device="cpu", variants="first"))
+    assert verb == noun
+
+
+def test_a_wrong_word_keeps_its_place_and_is_distrusted(aligner, said):
+    samples, text = said["wind"]
+    right = aligner.align(samples, text, RATE).words
+    wrong = aligner.align(samples, text.replace("papers", "monkey"), RATE)
+    assert [word.word for word in written(wrong) if word.confidence < 0.5] == ["monkey"]
+    assert right[6].start < written(wrong)[7].start < written(wrong)[7].end < right[8].end
+    assert times(wrong.words[:6]) == pytest.approx(times(right[:6]), abs=0.002)
+    assert wrong.status == "doubtful"
+
+
+def test_a_missing_word_is_untranscribed(aligner, said):
+    samples, text = said["wind"]
+    (kitchen,) = (w for w in aligner.align(samples, text, RATE).words if w.word == "kitchen")
+    (gap,) = aligner.align(samples, text.replace("kitchen", ""), RATE).untranscribed
+    assert (
+        gap.phones[0].label == "spn"
+        and kitchen.start - 0.1 < gap.start < gap.end < kitchen.end + 0.1
+    )
+    assert gap.end - gap.start > 0.6 * (kitchen.end - kitchen.start)
+
+
+def test_an_unspoken_passage_gets_no_times(aligner, said):
+    samples = joined(said, ["wind", "record"])
+    result = aligner.align(samples, text_of(said, ["wind", "harbour", "record"]), RATE)
+    assert [word.index for word in result.unspoken] == list(range(12, 27))
+    assert not result.untranscribed and {word.confidence for word in result.unspoken} == {0}
+
+
+@pytest.mark.parametrize("tag", ["", "[door slams]"])
+def test_a_loud_noise_is_spn_and_stretches_no_word(aligner, said, tag):
+    (first, before), (second, after) = said["wind"], said["record"]
+    bang = quiet(0.6) / 1e-4 * first.std()
+    result = aligner.align(
+        np.r_[first, quiet(0.3), bang, quiet(0.3), second], f"{before} {tag} {after}", RATE
+    )
+    (noise,) = (word for word in result.words if word.phones[0].label == "spn")
+    start = len(first) / RATE + 0.3
+    assert (noise.start, noise.end) == pytest.approx((start, start + 0.6), abs=0.15)
+    assert result.words[11].end < len(first) / RATE
+    assert result.status == ("ok" if tag else "doubtful")
+
+
+def test_a_single_word_is_aligned_like_any_other(aligner, said):
+    samples, text = said["maps"]
+    last = aligner.align(samples, text, RATE).words[-1]
+    start = round(last.start * RATE)
+    (word,) = aligner.align(np.r_[quiet(0.2), samples[start:]], "coast", RATE).words
+    shift = start / RATE - 0.2
+    assert [p.end + shift for p in word.phones] == pytest.approx(
+        [p.end for p in last.phones], abs=0.025
+    )
+
+
+@pytest.mark.parametrize(
+    "audio, text, cause",
+    [
+        ("wind", "She paid for three old maps of the northern coast", "does not match the audio"),
+        ("wind", "a sudden gust " * 40, "too long for its audio"),
+        ("wind", " ... ", "no words"),
+        ("wind", "Съешь же ещё этих мягких булок", "train --letters"),
+        (np.zeros(RATE), "hello there", "does not match the audio"),
+        (np.ones(50), "[noise]", "too long for its audio"),
+    ],
+)
+def test_what_cannot_be_aligned_fails_with_its_cause(aligner, said, audio, text, cause):
+    with pytest.raises(InputError, match=cause):
+        aligner.align(said[audio][0] if isinstance(audio, str) else audio, text, RATE)
+
+
+@pytest.mark.parametrize("option", ["distance", "device", "variants", "model"])
+def test_a_wrong_option_is_refused(option):
+    with pytest.raises(SetupError, match="other"):
+        Aligner.load(**{option: "other"})
+
+
+def test_times_are_in_order_and_inside_the_audio_for_any_text(aligner, said):
+    rng = np.random.default_rng(0)
+    pool = [*text_of(said, NAMES).split(), "[laugh]", "мир", "1990", "a"]
+    aligned = 0
+    for _ in range(150):
+        samples, text = said[rng.choice(NAMES)]
+        samples, words = samples[rng.integers(RATE) : -rng.integers(1, RATE)], text.split()
+        for _ in range(rng.integers(4)):
+            at = rng.integers(len(words) + 1)
+            words[at : at + rng.integers(4)] = rng.choice(pool, rng.integers(4))
+        (result,) = aligner.align_batch([(Audio.from_samples(samples, RATE), " ".join(words))])
+        if not isinstance(result, InputError):
+            aligned += 1
+            edges = [0, *times(result.phones), len(samples) / RATE]
+            assert edges == sorted(edges) and all(p.start < p.end for p in result.phones)
+            assert [w.index for w in written(result)] == list(range(len(written(result))))
+            assert all(0 <= word.confidence <= 1 for word in result.words)
+    assert aligned > 100
+
+
+def test_attention_follows_the_alignment(aligner, said):
+    phones = aligner.align(*said["wind"], RATE).phones
+    attention = aligner.attention(
+        Audio.from_samples(said["wind"][0], RATE), [p.label for p in phones]
+    )
+    peaks = attention[[int((p.start + p.end) * 50) for p in phones]].argmax(1)
+    assert np.mean(peaks == np.arange(len(phones))) > 0.8
+
+
+class TestLongRecordings:
+    ORDER = [NAMES[n] for n in np.random.default_rng(0).integers(4, size=36)]
+
+    @pytest.mark.parametrize("threads", [1, 3])
+    def test_they_agree_with_their_sentences(self, said, threads):
+        aligner = Aligner.load(device="cpu", threads=threads)
+        result = aligner.align(joined(said, self.ORDER), text_of(said, self.ORDER), RATE)
+        alone = {name: aligner.align(*said[name], RATE).words for name in NAMES}
+        offsets = np.cumsum([0, *(len(said[name][0]) for name in self.ORDER)]) / RATE
+        wanted = [
+            t for name, at in zip(self.ORDER, offsets, strict=False) for t in times(alone[name], at)
+        ]
+        errors = np.abs(np.subtract(times(result.words), wanted))
+        assert result.status == "ok" and errors.mean() < 0.004 and errors.max() < 0.1
+
+    @pytest.mark.parametrize("repeats", [5, 30])  # within one search, and beyond it
+    def test_one_sentence_is_found_among_minutes_of_other_speech(self, aligner, said, repeats):
+        others = joined(said, ["harbour", "record", "maps"] * repeats)
+        result = aligner.align(np.r_[others, said["wind"][0], others], said["wind"][1], RATE)
+        wanted = times(aligner.align(*said["wind"], RATE).words, len(others) / RATE)
+        assert times(written(result)) == pytest.approx(wanted, abs=0.05)
+        assert sum(w.end - w.start for w in result.untranscribed) > 1.6 * len(others) / RATE
+
+    def test_a_passage_read_twice_and_a_page_never_read_do_local_damage(self, aligner, said):
+        read = ["harbour", "maps", "wind"] * 5
+        page = "nobody ever uttered such nonsense " * 200
+        samples = joined(said, read + ["record"] * 2 + read)
+        text = f"{text_of(said, read)} {said['record'][1]} {page} {text_of(said, read)}"
+        result = aligner.align(np.r_[samples, quiet(90)], text, RATE)
+        assert {word.word for word in result.unspoken} == set(page.split())
+        assert len(result.unspoken) > 995
+        untranscribed = sum(word.end - word.start for word in result.untranscribed)
+        assert untranscribed == pytest.approx(3.4, abs=1)
+
+    def test_a_foreign_transcript_fails(self, aligner, said):
+        with pytest.raises(InputError, match="does not match"):
+            aligner.align(
+                joined(said, ["harbour", "maps"] * 12), text_of(said, ["wind", "record"] * 12), RATE
+            )

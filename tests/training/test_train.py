@@ -1,0 +1,126 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+import soundfile
+import torch
+
+from aligncli import Aligner
+from aligncli.acoustic.encoder import PRESETS
+from aligncli.acoustic.mels import log_mels, mel_filters, mel_power
+from aligncli.acoustic.model_file import load_model
+from aligncli.corpus import read_corpus
+from aligncli.evaluation import evaluate
+from aligncli.training.augment import retime
+from aligncli.training.landmarks import landmarks
+from aligncli.training.train import train
+from aligncli.training.workshop import Settings
+
+BRIEFLY = "--encoder", "nemo", "--effort", 0.02
+
+
+def test_landmarks_find_an_abrupt_change_to_within_6_ms():
+    time = torch.arange(16000) / 16000
+    hum = torch.sin(2 * torch.pi * 500 * time)
+    hiss = 0.2 * torch.randn(16000, generator=torch.Generator().manual_seed(0)).diff(
+        prepend=hum[:1]
+    )
+    samples = torch.where(time < 0.213, 1e-3 * hiss, torch.where(time < 0.567, hum, hiss))
+    mels = log_mels(mel_power(samples, mel_filters())).numpy()
+    for error in -3, 0, 3:
+        found = landmarks(mels, np.array([0, 21 + error, 57 - error, 100]), np.array([0, 1, 2]))
+        assert found.tolist() == pytest.approx([0, 21.3, 56.7, 100], abs=0.6)
+
+
+def test_retiming_moves_the_edges_with_the_sounds():
+    edges = np.append(0, np.random.default_rng(0).integers(3, 25, 60).cumsum())
+    mels = torch.arange(60.0).repeat_interleave(torch.from_numpy(2 * np.diff(edges)))[:, None]
+    for seed in range(10):
+        changed, moved = retime(mels, edges, np.random.default_rng(seed))
+        assert changed[(moved[:-1] + moved[1:]).astype(int), 0].tolist() == list(range(60))
+
+
+def test_an_interrupted_run_resumes_to_the_same_model_on_any_number_of_cores(example, tmp_path):
+    def run(name, jobs, stop_at=None, seed=0):
+        steps = []
+
+        def report(stage, done, total):
+            steps.extend([done] * (stage == "Training"))
+            if (stage, done) == stop_at:
+                raise KeyboardInterrupt
+
+        settings = Settings(seed, effort=0.06, device="cpu", jobs=jobs, report=report)
+        train(read_corpus(example), tmp_path / name, encoder=PRESETS["nemo"], settings=settings)
+        return (tmp_path / name).read_bytes(), steps
+
+    unbroken, all_steps = run("unbroken", jobs=1)
+    for stop_at in ("Reading", 2), ("Labelling", 2), ("Training", 14):
+        with pytest.raises(KeyboardInterrupt):
+            run("broken", 2, stop_at)
+    resumed, last_steps = run("broken", jobs=2)
+    assert resumed == unbroken and 0 < len(last_steps) < len(all_steps)
+    assert run("other", jobs=2, seed=1)[0] != unbroken
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["broken", "other", "unbroken"]
+
+
+def test_bad_utterances_are_skipped_and_listed(cli, example, tmp_path):
+    corpus = shutil.copytree(example, tmp_path / "corpus")
+    (corpus / "maps.flac").write_bytes(b"not audio")
+    (corpus / "wind.txt").write_text("far too many words " * 99)
+    result = cli("train", corpus, tmp_path / "model", *BRIEFLY)
+    assert result.exit_code == 1 and load_model(tmp_path / "model").config.spelling == "english"
+    assert "maps: " in result.stderr and "wind: the text is too long" in result.stderr
+
+
+def test_nothing_is_written_without_speech_or_over_another_kind_of_file(cli, example, tmp_path):
+    (tmp_path / "notes").write_text("mine")
+    assert cli("train", example, tmp_path / "notes").exit_code == 2
+    result = cli("train", example / "wind.flac", tmp_path / "model", "--text", "[noise]")
+    assert result.exit_code == 2 and "nothing to learn from" in result.stderr
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_a_model_keeps_its_dictionary_and_needs_no_other(cli, example, tmp_path):
+    (tmp_path / "ipa.dict").write_text("gust ɡ ʌ s t\nwind w ɪ n d\nunused x\n", "utf-8")
+    cli("train", example, tmp_path / "model", "--dictionary", tmp_path / "ipa.dict", *BRIEFLY)
+    gust, other = Aligner.load(tmp_path / "model").lexicon.words("Gust papers")
+    assert gust.pronunciations == (("ɡ", "ʌ", "s", "t"),) and not other.pronunciations
+
+
+def test_letters_in_any_script_and_a_front_ends_tokens_become_phones(cli, example, tmp_path):
+    cli(
+        "train",
+        example / "wind.flac",
+        tmp_path / "greek",
+        "--text",
+        "Καλή μέρα",
+        "--letters",
+        *BRIEFLY,
+    )
+    assert {"κ", "λ", "μ"} <= set(load_model(tmp_path / "greek").config.phones)
+    row = {"audio_filepath": str(example / "wind.flac"), "tokens": ["ə", " ", "s", "ʌ", "dn", "."]}
+    cli("train", "-", tmp_path / "tokens", *BRIEFLY, input=json.dumps(row))
+    assert {"ə", "s", "ʌ", "dn"} <= set(load_model(tmp_path / "tokens").config.phones)
+
+
+@pytest.mark.parametrize(
+    "encoder, distance, in_one_file",
+    [("residual", "l2", False), ("nemo", "l2", True), ("delightful", "cosine", False)],
+)
+def test_four_minutes_teach_every_preset_to_align(
+    cli, shared, tmp_path, encoder, distance, in_one_file
+):
+    timit = shared / "data" / "timit_sample"
+    corpus = timit / "corpus"
+    if in_one_file:
+        files, corpus = sorted(corpus.rglob("*.flac")), tmp_path / "all.flac"
+        soundfile.write(corpus, np.concatenate([soundfile.read(f)[0] for f in files]), 16000)
+        corpus.with_suffix(".txt").write_text(
+            " ".join(f.with_suffix(".txt").read_text() for f in files)
+        )
+    options = "--encoder", encoder, "--distance", distance, "--effort", 0.2
+    assert cli("train", corpus, tmp_path / "model", *options).exit_code == 0
+    cli("align", timit / "corpus", tmp_path / "out", "--model", tmp_path / "model")
+    found = evaluate(timit / "reference", tmp_path / "out")
+    assert found.tiers["phones"].mean_ms < 30 and found.covered["words"] > 95
