@@ -43,9 +43,8 @@ def main():
                 ).seconds
                 for n, source in enumerate([ROOT / "examples" / "corpus", corpus])
             )
-            print(
-                f"{device}: start-up {start:.1f} s, then {seconds / (whole - start):,.0f} times real time"
-            )
+            speed = seconds / (whole - start)
+            print(f"{device}: start-up {start:.1f} s, then {speed:,.0f} times real time")
 
 
 if __name__ == "__main__":

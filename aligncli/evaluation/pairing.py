@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-import numba
 import numpy as np
+
+from aligncli.compiled import kernel
 
 GAP = 2  # the cost of a label that only one side has
 _CELLS, _LEAST_REACH = 50_000_000, 250
@@ -32,7 +33,7 @@ def pair_labels(
     return _cheapest_edits(ids[:split], ids[split:], np.array(prices, np.int64), firsts, width)
 
 
-@numba.njit(cache=True)
+@kernel
 def _cheapest_edits(
     reference: np.ndarray,
     hypothesis: np.ndarray,

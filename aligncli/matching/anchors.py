@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from numba import njit
 
 from aligncli.acoustic.inventory import PAUSE, STATES, Inventory
+from aligncli.compiled import kernel
 from aligncli.matching.graph import ANY_SOUND, FIRST_KEY
 from aligncli.search import best_paths
 from aligncli.search.lattice import MAX_ARCS_INTO_NODE, Lattice
@@ -80,7 +80,7 @@ def _chain(heard: np.ndarray, written: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return at_heard[chain], at_written[chain]
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _longest_rising(values: np.ndarray) -> np.ndarray:
     """The indices of a longest strictly increasing subsequence, by patience sorting."""
     tops, previous, length = np.empty(len(values) + 1, np.int32), np.empty(len(values), np.int32), 0

@@ -68,15 +68,11 @@ class Matcher:
             settle_skips(path, words, partial(self._force, scores[start:], units, words))
 
         fits = self._fits(scores, spans, paths)
-        starts = [np.flatnonzero(path.opens) for path in paths]
-        edges = [
-            np.append(first, len(path.opens)) for first, path in zip(starts, paths, strict=True)
-        ]
-        phones = [path.phones[first] for first, path in zip(starts, paths, strict=True)]
+        _, phones, edges = zip(*(path.segments() for path in paths), strict=True)
         refined = self._refine(heard, spans, edges, phones) if self.refine else edges
         return [
-            self._judge(path.owners[edge[:-1]], *rest, edge, fits[:, slice(*span)])
-            for path, edge, span, *rest in zip(paths, edges, spans, phones, refined, strict=True)
+            self._judge(path, times, fits[:, start:end])
+            for path, times, (start, end) in zip(paths, refined, spans, strict=True)
         ]
 
     def scores(self, heard: torch.Tensor, units: Units) -> torch.Tensor:
@@ -153,14 +149,8 @@ class Matcher:
         each = np.split(shifts.cpu().numpy(), np.cumsum([row.shape[1] for row in rows[:-1]]))
         return [moved(edge, shift) for edge, shift in zip(edges, each, strict=True)]
 
-    def _judge(
-        self,
-        owners: np.ndarray,
-        phones: np.ndarray,
-        refined: np.ndarray,
-        edges: np.ndarray,
-        fits: np.ndarray,
-    ) -> Match:
+    def _judge(self, path: Trace, refined: np.ndarray, fits: np.ndarray) -> Match:
+        owners, phones, edges = path.segments()
         frames = edges[1:] - edges[:-1]
         distance, gap, surprise = np.add.reduceat(fits, edges[:-1], axis=1) / frames
         spoken = phones != PAUSE

@@ -30,6 +30,11 @@ class Trace(NamedTuple):
         owners[owners >= 0] += first_word
         return cls(owners, graph.phones[slots], graph.lattice.keys[nodes].astype(np.int64), opens)
 
+    def segments(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Their owners, their phones, and the frames at their edges."""
+        starts = np.flatnonzero(self.opens)
+        return self.owners[starts], self.phones[starts], np.append(starts, len(self.opens))
+
 
 def settle_skips(
     path: Trace, words: Sequence[Variants], force: Callable[[range, range], Trace]

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from numba import njit
 
+from aligncli.compiled import kernel
 from aligncli.search.lattice import Lattice
 from aligncli.threads import ordered_map
 
@@ -29,7 +29,7 @@ def best_paths(
     return torch.from_numpy(paths)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _best_path(
     scores: np.ndarray,
     path: np.ndarray,
@@ -95,7 +95,7 @@ def _best_path(
         path[t] = node
         last = np.int64(moves[t, node])
         if last >= FIRST_ARC:
-            node = np.int64(arc_sources[first_arcs[node] + last - FIRST_ARC])
+            node = np.int64(arc_sources[first_arcs[node] + last - FIRST_ARC])  # type: ignore
         elif last == ADVANCE:
             node -= 1
     path[0] = node

@@ -3,6 +3,9 @@
 It makes the same comparisons in the same order as the CPU kernel, so the paths are equal.
 """
 
+# numba's stubs describe how its intrinsics are made, not how a kernel calls them.
+# mypy: disable-error-code="call-overload, call-arg"
+
 import math
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -118,4 +121,4 @@ def search_block(
     paths[first_frame] = node
 
 
-_kernel = cuda.jit(cache=True)(search_block)
+_kernel = cuda.jit(search_block)

@@ -1,8 +1,8 @@
 """The sum over all paths through a lattice, which training maximises."""
 
 import numpy as np
-from numba import njit
 
+from aligncli.compiled import summing_kernel
 from aligncli.search.lattice import Lattice
 
 SCORE_RANGE = 60.0  # below a frame's best score by more than this, keys count as equally bad
@@ -23,7 +23,7 @@ def forward_sum(scores: np.ndarray, lattice: Lattice) -> tuple[float, np.ndarray
     return total + float(peaks.sum(dtype=np.float64)), shares
 
 
-@njit(nogil=True, cache=True, fastmath={"reassoc", "contract", "arcp"})
+@summing_kernel
 def _forward_backward(
     likelihoods: np.ndarray,
     keys: np.ndarray,
@@ -75,7 +75,7 @@ def _forward_backward(
     return total + np.log(ending), shares
 
 
-@njit(nogil=True, cache=True, fastmath={"reassoc", "contract", "arcp"})
+@summing_kernel
 def _emit(mass: np.ndarray, likelihoods: np.ndarray, keys: np.ndarray) -> float:
     """Weigh the nodes by a frame's likelihoods, rescale them to sum to 1, and give the log sum."""
     total = 1e-300

@@ -16,7 +16,9 @@ from aligncli.training.augment import augment
 from aligncli.training.examples import Examples
 from aligncli.training.labelling import match_one
 
-WRONG_SHARE = 0.1  # confidence is a probability for transcripts that are about this bad
+# Confidence is a probability for transcripts that are about this bad.
+WRONG_SHARE = 0.08  # of the words
+FOREIGN = 31  # one transcript in so many is wrong throughout
 
 
 def calibrate(
@@ -28,15 +30,14 @@ def calibrate(
         by_length[len(word[0])].append(word)
 
     def wrong_word(word: Variants, rng: np.random.Generator) -> Variants:
-        others = by_length[len(word[0]) + rng.integers(-1, 2)] or by_length[len(word[0])]
+        others = by_length[len(word[0]) + int(rng.integers(-1, 2))] or by_length[len(word[0])]
         other = others[rng.integers(len(others))]
         return word if _sounds(model, word) & _sounds(model, other) else other
 
     def trial(number: int) -> tuple[np.ndarray, np.ndarray]:
         example, rng = sample[number], np.random.default_rng([seed, number])
-        words = [
-            wrong_word(w, rng) if w and rng.random() < WRONG_SHARE else w for w in example.words
-        ]
+        share = 1 if number % FOREIGN == FOREIGN - 1 else WRONG_SHARE
+        words = [wrong_word(w, rng) if w and rng.random() < share else w for w in example.words]
         mels = augment(examples.mels(example), rng, harsh=number % 4 > 1)
         match = match_one(Matcher(model, DISTANCES[number % 2], refine=False), mels, words)
         return match.clues, np.array(

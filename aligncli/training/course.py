@@ -36,7 +36,7 @@ class Pool(Generic[Item]):
     def draw(self, rng: Rng) -> list[Item]:
         items, frames = [], 0
         while frames < PART_FRAMES:
-            item, length = self.load(self.numbers[rng.integers(len(self.numbers))])
+            item, length = self.load(self.numbers[int(rng.integers(len(self.numbers)))])
             items.append(item)
             frames += length + FRAME_RATE // 2  # with the gap that packing leaves
         return items

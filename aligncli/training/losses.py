@@ -125,7 +125,7 @@ def _vary(mels: torch.Tensor, labels: Labels, rng: Rng) -> Labelled:
     """Another tempo, voice and channel. Some are cut short, as clips of single words are."""
     frames, edges = len(mels) // STEPS_PER_FRAME, labels.edges
     if rng.random() < 0.02:
-        frames, pause = rng.integers(50, 400), np.array([PAUSE])
+        frames, pause = int(rng.integers(50, 400)), np.array([PAUSE])
         room = Labels(pause - 1, pause, np.array([-9.0, frames + 9]), pause == PAUSE, pause[:0])
         return Labelled(background(frames * STEPS_PER_FRAME, rng), room)
     if rng.random() < 0.5:
