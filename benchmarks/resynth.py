@@ -1,7 +1,7 @@
 """The figures in docs/resynth.md. Needs `pip install pystoi pesq jiwer praat-parselmouth`.
 
     python benchmarks/resynth.py speed LibriSpeech/test-clean [--minutes 60]
-    python benchmarks/resynth.py mel|words|pitch LibriSpeech/test-clean
+    python benchmarks/resynth.py mel|words|voice LibriSpeech/test-clean
     python benchmarks/resynth.py swapped
 
 Without a corpus, it takes the TIMIT sample. The targets are STOI 0.92 at 30 times real time on 2
@@ -86,18 +86,22 @@ def mel(args: argparse.Namespace) -> Iterator[str]:
         yield "{}: STOI {:.3f}, PESQ {:.2f}".format(name, *np.mean(scores, 0))
 
 
-def pitch(args: argparse.Namespace) -> Iterator[str]:
+def voice(args: argparse.Namespace) -> Iterator[str]:
     from parselmouth import Sound
 
-    def semitones(samples: np.ndarray) -> float:
-        hertz = Sound(samples.astype(float), RATE).to_pitch().selected_array["frequency"]
-        return 12 * np.log2(np.median(hertz[hertz > 0]))
+    def measure(samples: np.ndarray) -> tuple[float, float]:
+        """The median pitch in semitones, and the median harmonics-to-noise ratio in dB."""
+        sound = Sound(samples.astype(float), RATE)
+        hertz, ratios = sound.to_pitch().selected_array["frequency"], sound.to_harmonicity().values
+        return 12 * np.log2(np.median(hertz[hertz > 0])), np.median(ratios[ratios > 0])
 
     chosen = utterances(args.corpus, args.per_speaker)
-    real = np.array([semitones(u.open_audio().read(RATE)) for u in chosen])
+    real, ratios = np.transpose([measure(u.open_audio().read(RATE)) for u in chosen])
+    yield f"the recordings: harmonics {ratios.mean():.1f} dB over noise"
     for vocoder in VOCODERS:
-        gaps = abs(real - [semitones(x) for x in spoken(chosen, "--vocoder", vocoder)])
-        yield f"{vocoder}: {np.median(gaps):.2f} semitones off, {gaps.max():.2f} at worst"
+        made, ratios = np.transpose([measure(x) for x in spoken(chosen, "--vocoder", vocoder)])
+        gap = np.median(abs(made - real))
+        yield f"{vocoder}: harmonics {ratios.mean():.1f} dB over noise, {gap:.2f} semitones off"
 
 
 def split(text: object) -> list[str]:
@@ -150,13 +154,13 @@ def swapped(args: argparse.Namespace) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    modes = {mode.__name__: mode for mode in (speed, mel, words, pitch, swapped)}
+    modes = {mode.__name__: mode for mode in (speed, mel, words, voice, swapped)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("mode", choices=modes)
     parser.add_argument("corpus", type=Path, nargs="?", default=TIMIT / "corpus")
-    parser.add_argument("--minutes", type=float, default=5, help="of audio, for speed")
+    parser.add_argument("--minutes", type=float, default=8, help="of audio, for speed")
     parser.add_argument("--per-speaker", type=int, default=1, help="utterances to measure")
     args = parser.parse_args()
     for line in modes[args.mode](args):

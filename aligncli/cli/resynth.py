@@ -32,7 +32,7 @@ def resynth(
     vocoder: Annotated[
         str,
         Option(metavar="NAME", help="bundled, griffin-lim, or a UnivNet's folder or hub name."),
-    ] = "bundled",
+    ] = "griffin-lim",
     model: options.Model = None,
     dictionary: options.Dictionary = None,
     distance: options.Distance = None,

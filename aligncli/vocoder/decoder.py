@@ -41,6 +41,11 @@ class Prediction(NamedTuple):
         """`combs` is [frames, bands]: the harmonics' pattern at each frame's pitch."""
         return torch.logaddexp(self.envelope + self.ripple * combs, self.room)
 
+    def sharpened(self) -> "Prediction":
+        """With formants as deep as in real speech, where regression leaves them too shallow."""
+        trend = F.avg_pool1d(F.pad(self.envelope, (8, 8), "replicate"), 17, 1)
+        return self._replace(envelope=trend.lerp(self.envelope, 1.5))
+
 
 def _stack(channels: int, dilations: tuple[int, ...]) -> nn.Sequential:
     blocks, style = nn.Sequential(), Style()
@@ -110,9 +115,12 @@ class Decoder(nn.Module):
         for at in range(0, length, chunk):
             start, stop = max(0, at - frames), min(length, at + chunk + frames)
             owners = track.owners(start, stop)
-            part, offset = track.part(max(0, int(owners[0]) - phones), int(owners[-1]) + phones + 1)
+            first = max(0, int(owners[0]) - phones)
+            count = int(owners[-1]) + phones + 1 - first
+            # Torch caches a kernel for each new length, and the cache would fragment the heap.
+            part, offset = track.part(first, first + count + -count % 64)
             voices = Voice(*(field.expand(len(part.phones), -1) for field in voice))
-            prediction = self(part, voices, start - offset, stop - offset)
+            prediction = self(part, voices, start - offset, stop - offset).sharpened()
             mel = prediction.mel(self.pitch.combs_at(prediction.pitch))
             # Of `spn` the alignment claims only that something is there, so it is a soft hiss.
             mel[track.phones[owners] == UNCLEAR] = voice.mean - 0.5

@@ -22,7 +22,7 @@ class Resynthesiser:
         self.vocoder, self.rate = vocoder, vocoder.mel.rate
 
     @classmethod
-    def load(cls, name: str = "bundled") -> "Resynthesiser":
+    def load(cls, name: str) -> "Resynthesiser":
         """`name` is bundled, griffin-lim, or a UnivNet's folder or hub name."""
         if name == "bundled":
             return cls(SourceFilter.load())

@@ -30,7 +30,7 @@ class SourceFilter:
     """
 
     mel = Mel()
-    rounds = 6
+    rounds = 16
 
     def __init__(self, generator: Generator) -> None:
         self.generator, self.pitch = generator, Pitch(self.mel)

@@ -16,9 +16,9 @@ MEL = Mel()
 SAW_US = [(0.3, 0.45, "S"), (0.45, 0.7, "AO1"), (0.7, 0.85, "AH1"), (0.85, 1.0, "S")]
 
 
-@pytest.fixture(scope="module")
-def resynthesiser():
-    return Resynthesiser.load()
+@pytest.fixture(scope="module", params=["bundled", "griffin-lim"])
+def resynthesiser(request):
+    return Resynthesiser.load(request.param)
 
 
 def hum(frequency, start=0.3, end=1.0, seconds=1.3):
@@ -54,8 +54,8 @@ def test_a_phone_that_is_not_arpabet_is_named():
 
 def test_chunked_equals_unchunked():
     random, decoder = np.random.default_rng(0), Decoder.load()
-    times = np.cumsum(random.choice([0.001, 0.03, 0.08, 0.4], 80, p=[0.1, 0.4, 0.4, 0.1]))
-    labels = random.choice([*ARPABET, "", "spn"], 79)
+    times = np.cumsum(random.choice([0.001, 0.03, 0.08, 0.4], 200, p=[0.2, 0.6, 0.18, 0.02]))
+    labels = random.choice([*ARPABET, "", "spn"], 199)
     track = Track.of(zip(times, times[1:], labels, strict=False), 700, 100)
     mel = torch.from_numpy(random.normal(-5, 2, (700, MEL.bands))).float()
     (voice,) = measure([mel], [track], decoder.pitch)
