@@ -17,7 +17,7 @@ from aligncli.training.examples import Examples
 from aligncli.training.labelling import match_one
 
 # Confidence is a probability for transcripts that are about this bad.
-WRONG_SHARE = 0.08  # of the words
+WRONG_SHARE = 0.05  # of the words
 FOREIGN = 31  # one transcript in so many is wrong throughout
 
 

@@ -20,17 +20,17 @@ def match_one(matcher: Matcher, mels: torch.Tensor, words: Sequence[Variants]) -
     return matcher.match(heard, spans, [words])[0]
 
 
-def own_labels(match: Match) -> Labels:
-    believed = match.judged[match.confidences > LEAST_TRUSTED]
-    trusted = (match.owners == SILENCE) | np.isin(match.owners, believed)
-    placed = (
-        trusted[:-1] & trusted[1:] & ((match.phones[:-1] != PAUSE) | (match.phones[1:] != PAUSE))
-    )
-    return Labels(match.owners, match.phones, match.edges, trusted, placed)
-
-
 def landmark_labels(match: Match, mels: torch.Tensor) -> Labels:
-    return own_labels(match._replace(edges=landmarks(mels.numpy(), match.edges, match.phones)))
+    """The model's own segments, moved to their landmarks, with a pause in any room at the ends."""
+    edges = np.r_[0, landmarks(mels.numpy(), match.edges, match.phones), match.edges[-1]]
+    words, phones = np.r_[SILENCE, match.owners, SILENCE], np.r_[PAUSE, match.phones, PAUSE]
+    kept = slice(int(edges[1] < 1), len(words) - int(edges[-1] - edges[-2] < 1))
+    words, phones = words[kept], phones[kept]
+    edges = np.r_[0, edges[1:][kept][:-1], edges[-1]]
+
+    trusted = (words == SILENCE) | np.isin(words, match.judged[match.confidences > LEAST_TRUSTED])
+    placed = trusted[:-1] & trusted[1:] & ((phones[:-1] != PAUSE) | (phones[1:] != PAUSE))
+    return Labels(words, phones, edges, trusted, placed)
 
 
 def belongs(labels: Labels, words: Sequence[Variants]) -> bool:

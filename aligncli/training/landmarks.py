@@ -5,45 +5,65 @@ Here each goes to the moment at which the spectrum is halfway from the sound bef
 after. That needs no knowledge of the language, and gives the networks labels to learn from.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from aligncli.acoustic.inventory import PAUSE
 from aligncli.acoustic.mels import STEPS_PER_FRAME
 from aligncli.matching.matcher import moved
 
-REACH, PAUSE_REACH = 10, 24  # steps on each side that describe its sound
-SHARE = 0.45  # of a phone, at most
-COMPRESSION = 0.2  # an exponent of power, between what the ear hears and the waveform shows
-LEAN = 0.1  # short of halfway, on the quieter side: a transition belongs to the louder sound
+
+class View(NamedTuple):
+    """How the sound on each side of a boundary is described."""
+
+    reach: int  # steps, at most
+    share: float  # of its segment, at most
+    compression: float  # an exponent of power; a higher one cares less for what is faint
+    lean: float  # short of halfway, on the quieter side
+
+
+BETWEEN_PHONES = View(10, 0.45, 0.2, 0.1)  # a transition belongs to the louder sound
+BESIDE_PAUSE = View(60, 1.0, 0.4, 0.0)  # the whole phone, or its echo and breath would pass for it
 
 
 def landmarks(mels: np.ndarray, edges: np.ndarray, phones: np.ndarray) -> np.ndarray:
-    """Edges [segments + 1], in frames, for mels [steps, bands]."""
-    return moved(edges, _shifts(mels, edges * STEPS_PER_FRAME, phones) / STEPS_PER_FRAME)
+    """Edges [segments + 1], in frames, for mels [steps, bands].
+
+    The audio is taken to lie between two pauses, so a phone at either end can draw back from it.
+    """
+    margin = BESIDE_PAUSE.reach
+    silence = np.quantile(mels[::4], 0.05, axis=0, keepdims=True).repeat(margin, 0)
+    mels, phones = np.concatenate([silence, mels, silence]), np.r_[PAUSE, phones, PAUSE]
+    steps = np.r_[0, margin + edges * STEPS_PER_FRAME, len(mels)]
+    lengths, pauses = np.diff(steps), (phones[:-1] == PAUSE) + (phones[1:] == PAUSE).astype(int)
+    shifts = np.zeros(len(edges))
+    for count, view in enumerate([BETWEEN_PHONES, BESIDE_PAUSE]):
+        at = np.flatnonzero(pauses == count)
+        shifts[at] = _shifts(mels, steps[at + 1], lengths[at], lengths[at + 1], view)
+    padded = moved(steps / STEPS_PER_FRAME, shifts / STEPS_PER_FRAME)
+    return (padded[1:-1] - margin / STEPS_PER_FRAME).clip(edges[0], edges[-1])
 
 
-def _shifts(mels: np.ndarray, edges: np.ndarray, phones: np.ndarray) -> np.ndarray:
-    by_pause = (phones[:-1] == PAUSE) | (phones[1:] == PAUSE)
-    steps = np.rint(edges[1:-1, None]).astype(int) + np.arange(-PAUSE_REACH, PAUSE_REACH)
-    offsets = steps + 0.5 - edges[1:-1, None]
-    spectra = np.exp(4 * COMPRESSION * mels)[steps.clip(0, len(mels) - 1)]
+def _shifts(
+    mels: np.ndarray, edges: np.ndarray, left: np.ndarray, right: np.ndarray, view: View
+) -> np.ndarray:
+    """In steps, for boundaries with segments of those lengths on their left and right."""
+    steps = np.rint(edges[:, None]).astype(int) + np.arange(-view.reach, view.reach)
+    offsets = steps + 0.5 - edges[:, None]
+    spectra = np.exp(4 * view.compression * mels[steps.clip(0, len(mels) - 1)])
 
     def side(lengths: np.ndarray, distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        far = np.where(by_pause, lengths.clip(max=PAUSE_REACH), (lengths * SHARE).clip(max=REACH))
-        weights = (np.minimum(distances + 0.5, far[:, None]) - (distances - 0.5).clip(0)).clip(0)
-        return (weights / far[:, None])[:, None].astype(np.float32) @ spectra, distances < far[
-            :, None
-        ]
+        """Its mean spectrum, and the steps that are not beyond it."""
+        far = (lengths[:, None] * view.share).clip(max=view.reach)
+        weights = (np.minimum(distances + 0.5, far) - (distances - 0.5).clip(0)).clip(0) / far
+        return weights[:, None].astype(np.float32) @ spectra, distances < far
 
-    lengths = np.diff(edges)
-    (before, not_early), (after, not_late) = (
-        side(lengths[:-1], -offsets),
-        side(lengths[1:], offsets),
-    )
+    (before, not_early), (after, not_late) = side(left, -offsets), side(right, offsets)
     change = (after - before).swapaxes(1, 2)
     progress = ((spectra - before) @ change)[..., 0] / (np.square(change).sum(1) + 1e-12)
     rising = change.sum(1) / (np.abs(change).sum(1) + 1e-12)
-    short = 0.5 - LEAN * rising - progress
+    short = 0.5 - view.lean * rising - progress
 
     # The last step before the change is the one that best parts the short steps from the others.
     inside = not_early & not_late
