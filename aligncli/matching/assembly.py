@@ -7,7 +7,7 @@ import numpy as np
 
 from aligncli.acoustic.inventory import PAUSE
 from aligncli.acoustic.mels import FRAME_RATE
-from aligncli.alignment import NOISE, UNTRANSCRIBED, AlignedWord, Alignment, Phone
+from aligncli.alignment import LOW_CONFIDENCE, NOISE, UNTRANSCRIBED, AlignedWord, Alignment, Phone
 from aligncli.errors import InputError
 from aligncli.matching.cutting import Piece
 from aligncli.matching.matcher import Match
@@ -21,9 +21,8 @@ SHORTEST_SPEECH = 4
 BRIDGE = 50  # frames of quiet that do not end an untranscribed stretch
 TOUCHING = 3  # frames between it and a word that are too few to be a pause
 
-IMPLAUSIBLE = 0.1  # a confidence
-LEAST_PLAUSIBLE_SHARE = 0.3  # of the transcript, or else of the speech
-FEWEST_WORDS_TO_REJECT = 4  # among fewer, wrong words are simply wrong words
+LEAST_OF_TEXT, LEAST_OF_SPEECH = 0.45, 0.6  # that must be trusted words, one or the other
+FEWEST_TO_REJECT = 3  # fewer distrusted words are simply wrong words
 
 
 def assemble(
@@ -78,17 +77,15 @@ def _check_belonging(
     if not any(word.phones for word in aligned):
         raise InputError("the transcript does not match the audio: none of its words was heard")
     judged = [found for word, found in zip(words, aligned, strict=True) if word.pronunciations]
-    plausible = [word for word in judged if word.confidence > IMPLAUSIBLE]
-    if len(judged) < FEWEST_WORDS_TO_REJECT or _letters(
-        plausible
-    ) >= LEAST_PLAUSIBLE_SHARE * _letters(judged):
-        return
-    if _seconds(plausible) <= 2 * LEAST_PLAUSIBLE_SHARE * (
-        _seconds(judged) + untranscribed / FRAME_RATE
+    trusted = [word for word in judged if word.confidence >= LOW_CONFIDENCE]
+    if (
+        len(judged) - len(trusted) >= FEWEST_TO_REJECT
+        and _letters(trusted) < LEAST_OF_TEXT * _letters(judged)
+        and _seconds(trusted) < LEAST_OF_SPEECH * (_seconds(judged) + untranscribed / FRAME_RATE)
     ):
         raise InputError(
             "the transcript does not match the audio: "
-            f"only {len(plausible)} of its {len(judged)} words were heard"
+            f"only {len(trusted)} of its {len(judged)} words were heard"
         )
 
 
