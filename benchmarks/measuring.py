@@ -6,7 +6,9 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
+from threading import Event, Thread
 from typing import NamedTuple
 
 import psutil
@@ -30,16 +32,18 @@ def run(*command, env=None) -> Cost:
     started, peak = time.perf_counter(), 0
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     process = psutil.Popen(list(map(str, command)), env=env, **quiet)
-    sampled = started
-    while process.poll() is None:
-        time.sleep(0.005)
-        if time.perf_counter() > sampled + 0.5:  # seldom, since it takes time from the work
-            sampled = time.perf_counter()
-            try:
+    finished = Event()
+
+    def watch():
+        nonlocal peak
+        while not finished.wait(1):  # seldom, since it takes time from the work
+            with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
                 peak = max(peak, sum(member.memory_full_info().pss for member in family))
-            except psutil.Error:
-                continue
+
+    Thread(target=watch, daemon=True).start()
+    process.wait()
+    finished.set()
     if process.returncode not in (0, 1):
         sys.exit(f"{command} ended with code {process.returncode}")
     return Cost(time.perf_counter() - started, peak / 1e9)

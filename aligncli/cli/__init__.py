@@ -4,6 +4,7 @@ Commands import torch, numpy and rich inside their functions, so that `--help` d
 To add a command, import its function here and pass it to `app.add`.
 """
 
+import gc
 import os
 import sys
 from contextlib import suppress
@@ -53,6 +54,7 @@ def _options(
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # by default it would scan torch's objects over and over as they load
     try:
         app(prog_name="aligncli")
     except SystemExit as end:

@@ -1,5 +1,6 @@
 """Matches a recording of any length in bounded memory: hear it once, cut it, match the pieces."""
 
+from array import array
 from collections.abc import Iterable, Sequence
 from tempfile import SpooledTemporaryFile
 from threading import Lock
@@ -41,18 +42,19 @@ def match_long(
         return piece, matcher.match(heard, [(0, len(heard))], [text])[0]
 
     with SpooledTemporaryFile(IN_MEMORY) as file:
-        tape, sounds, loudness = _Tape(file, model.device), [], []
+        # Growing buffers, not lists: a small array kept from each block would pin the heap around it.
+        tape, sounds, loudness = _Tape(file, model.device), array("h"), array("f")
         margin = model.reach + -model.reach % STRIDE
         for heard, sound, loud in ordered_map(hear, blocks(chunks, margin), threads):
             tape.append(heard)
-            sounds.append(sound)
-            loudness.append(loud)
+            sounds.frombytes(sound.tobytes())
+            loudness.frombytes(loud.tobytes())
 
         written = [[model.inventory.sounds[p] for p in word[0]] if word else [] for word in words]
-        anchors = find_anchors(np.concatenate(sounds), written)
-        cutter = Cutter(sum(map(len, sounds)), words, model.encoder.units, scores)
+        anchors = find_anchors(np.asarray(sounds), written)
+        cutter = Cutter(len(sounds), words, model.encoder.units, scores)
         pieces = cutter.pieces(cutter.cuts(anchors, threads))
-        return list(ordered_map(match, pieces, threads)), np.concatenate(loudness)
+        return list(ordered_map(match, pieces, threads)), np.asarray(loudness)
 
 
 class _Tape:
