@@ -42,7 +42,7 @@ def match_long(
         return piece, matcher.match(heard, [(0, len(heard))], [text])[0]
 
     with SpooledTemporaryFile(IN_MEMORY) as file:
-        # Growing buffers, not lists: a small array kept from each block would pin the heap around it.
+        # Not lists: a small array kept from each block would pin the heap around it.
         tape, sounds, loudness = _Tape(file, model.device), array("h"), array("f")
         margin = model.reach + -model.reach % STRIDE
         for heard, sound, loud in ordered_map(hear, blocks(chunks, margin), threads):
