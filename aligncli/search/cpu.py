@@ -10,6 +10,7 @@ from aligncli.search.lattice import Lattice
 from aligncli.threads import ordered_map
 
 STAY, ADVANCE, FIRST_ARC = 0, 1, 2
+CELLS_FOR_A_THREAD = 3_000_000  # fewer are searched before a thread has started
 
 
 def best_paths(
@@ -21,11 +22,18 @@ def best_paths(
     table = scores.numpy()
     paths = np.full(len(table), -1, np.int32)
 
-    def search(item: int) -> None:
-        frames = slice(*spans[item])
-        _best_path(table[frames], paths[frames], *lattices[item])
+    cells = sum(
+        (end - start) * len(x.keys) for (start, end), x in zip(spans, lattices, strict=True)
+    )
+    threads = min(threads, len(lattices), 1 + cells // CELLS_FOR_A_THREAD)
 
-    list(ordered_map(search, range(len(lattices)), threads))
+    def search(first: int) -> None:
+        for (start, end), lattice in zip(
+            spans[first::threads], lattices[first::threads], strict=True
+        ):
+            _best_path(table[start:end], paths[start:end], *lattice)
+
+    list(ordered_map(search, range(threads), threads))
     return torch.from_numpy(paths)
 
 
@@ -45,11 +53,11 @@ def _best_path(
     frames, nodes, arcs = len(scores), len(keys), len(arc_sources)
     moves = np.empty((frames, nodes), np.uint8)
     # Node n is at n + 1, so that the first node has a neighbour too.
-    before, now = np.empty(nodes + 1, np.float32), np.empty(nodes + 1, np.float32)
-    before[0] = now[0] = -np.inf
+    totals = np.empty((2, nodes + 1), np.float32)  # for even frames and for odd ones
+    totals[0, 0] = totals[1, 0] = -np.inf
     own_columns, last_start, first_end = True, 0, nodes
     for n in range(nodes):
-        before[n + 1], now[n + 1] = starts[n] + scores[0, keys[n]], -np.inf
+        totals[0, n + 1], totals[1, n + 1] = starts[n] + scores[0, keys[n]], -np.inf
         own_columns &= keys[n] == n
         last_start = n if starts[n] > -np.inf else last_start
         first_end = n if ends[n] > -np.inf and n < first_end else first_end
@@ -59,36 +67,31 @@ def _best_path(
             first_arcs[arc_targets[a]] = a
         arc_moves[a] = FIRST_ARC + a - first_arcs[arc_targets[a]]
 
+    one = np.uint64(1)  # unsigned indices vectorise
     for t in range(1, frames):
         # Without arcs a path gains one node a frame at most, which rules out two corners.
-        low = 0 if arcs else max(0, first_end - (frames - 1 - t))
-        high = nodes if arcs else min(nodes, last_start + t + 1)
-        # Slices, so that indices count from 0 and the compiler can vectorise.
-        previous, best, move = before[low:], now[low + 1 :], moves[t, low:]
-        weights, row = advances[low:], scores[t]
-        for n in range(high - low):
-            stayed, advanced = previous[n + 1], previous[n] + weights[n]
-            move[n] = advanced > stayed
-            best[n] = advanced if advanced > stayed else stayed
-        previous = before[1:]
+        low = np.uint64(0 if arcs else max(0, first_end - (frames - 1 - t)))
+        high = np.uint64(nodes if arcs else min(nodes, last_start + t + 1))
+        before, now = np.uint64((t - 1) & 1), np.uint64(t & 1)
+        for i in range(low, high):
+            stayed, advanced = totals[before, i + one], totals[before, i] + advances[i]
+            moves[t, i] = advanced > stayed
+            totals[now, i + one] = advanced if advanced > stayed else stayed
         for a in range(arcs):
-            arrived = previous[arc_sources[a]] + arc_weights[a]
-            if arrived > best[arc_targets[a]]:
-                best[arc_targets[a]], move[arc_targets[a]] = arrived, arc_moves[a]
+            target, arrived = arc_targets[a], totals[before, arc_sources[a] + one] + arc_weights[a]
+            if arrived > totals[now, target + one]:
+                totals[now, target + one], moves[t, target] = arrived, arc_moves[a]
         if own_columns:
-            row = row[low:]
-            for n in range(high - low):
-                best[n] += row[n]
+            for i in range(low, high):
+                totals[now, i + one] += scores[t, i]
         else:
-            columns = keys[low:]
-            for n in range(high - low):
-                best[n] += row[columns[n]]
-        before, now = now, before
+            for i in range(low, high):
+                totals[now, i + one] += scores[t, keys[i]]
 
     node, total = -1, -np.inf
     for n in range(nodes):
-        if before[n + 1] + ends[n] > total:
-            node, total = n, before[n + 1] + ends[n]
+        if totals[(frames - 1) & 1, n + 1] + ends[n] > total:
+            node, total = n, totals[(frames - 1) & 1, n + 1] + ends[n]
     if node < 0:
         return
     for t in range(frames - 1, 0, -1):

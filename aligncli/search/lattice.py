@@ -1,6 +1,7 @@
 """The graph that the search walks, one node a frame."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -51,6 +52,7 @@ class Lattice(NamedTuple):
         )
 
     @classmethod
+    @lru_cache(512)
     def chain(cls, length: int) -> "Lattice":
         """Every node in turn, each reading its own column."""
         starts, ends = np.full((2, length), -np.inf, np.float32)

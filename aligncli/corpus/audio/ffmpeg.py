@@ -30,7 +30,7 @@ class FfmpegDecoder:
     def __init__(self, path: Path) -> None:
         options = {"format_whitelist": FORMATS, "protocol_whitelist": "file"}
         try:
-            self.container = av.open(f"file:{path}", options=options, metadata_errors="ignore")
+            self.container = av.open(f"file:{path}", options=options)
         except (av.FFmpegError, UnicodeError):
             raise Unsupported("it is damaged, or is not audio in a known format") from None
         streams = [stream for stream in self.container.streams.audio if stream.codec_context]
