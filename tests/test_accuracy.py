@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from statistics import mean
 
 import pytest
 
@@ -39,9 +40,9 @@ def test_mean_error(cli, shared, cases, tmp_path, case, distance, phones, words)
 
 
 def test_a_loose_transcript_keeps_its_spoken_words_and_loses_the_others(aligner, cases):
-    corpus = cases / "loose" / "corpus"
+    corpus, reported, lost = cases / "loose" / "corpus", [], []
     for name, never in json.loads((cases / "loose" / "unspoken.json").read_text()).items():
         result = aligner.align(corpus / f"{name}.flac", (corpus / f"{name}.txt").read_text())
-        unspoken = {word.index for word in result.unspoken}
-        assert len(unspoken & set(never)) >= 0.9 * len(never)
-        assert len(unspoken - set(never)) <= 0.02 * len(result.words)
+        for word in (word for word in result.words if word.index is not None):
+            (reported if word.index in never else lost).append(not word.phones)
+    assert mean(reported) >= 0.9 and mean(lost) <= 0.02

@@ -113,7 +113,7 @@ class Cutter:
         sure = start.word - 1
         for first, end in runs(owners >= SILENCE):
             spoken = np.unique(owners[first:end])
-            if (spoken >= 0).sum() >= min(IN_A_ROW, len(ahead)) or (under_way and first == 0):
+            if (spoken >= 0).sum() >= min(IN_A_ROW, len(self.words)) or (under_way and first == 0):
                 sure = int(owners[first : min(end, frame)].max(initial=sure))
         return Cut(start.frame + frame, sure + 1)
 

@@ -29,6 +29,7 @@ class Costs:
     pause: float = 3.0
     hurry: float = 4.0  # to leave out a phone's middle state
     filler: float = 40.0  # to start a stretch of untranscribed sound
+    outer_filler: float = 30.0  # less, or a first word would as soon stray into a preamble
     filler_frame: float = 2.5  # how far it scores below the frame's best key
     filler_pause: float = 0.3  # or below a pause, so that one filler can span several sentences
     skip: float = 40.0  # to start an unspoken passage
@@ -64,7 +65,7 @@ def build_graph(
     skips: list[int] = []
     skip_sources: list[int] = []
     for index in range(len(words) + 1):
-        detours = []
+        detours, inner = [], 0 < index < len(words)
         if not exact:
             skip, filler = graph.add_sound(SKIP, place), graph.add_sound(FILLER, place)
             graph.connect(skip_sources, skip, COSTS.skip + COSTS.skipped_word)
@@ -73,10 +74,12 @@ def build_graph(
             skips.append(skip)
             detours = [skip, filler]
         first, pause = graph.add_phones(SILENCE, (PAUSE,), place + (index == len(words)))
-        graph.connect(exits, first, COSTS.pause if 0 < index < len(words) else 0)
+        graph.connect(exits, first, COSTS.pause if inner else 0)
         graph.connect(detours, first, 0)
         if not exact:
-            graph.connect([*exits, skip, pause], filler, COSTS.filler)
+            graph.connect(
+                [*exits, skip, pause], filler, COSTS.filler if inner else COSTS.outer_filler
+            )
             skip_sources = [*exits, filler, pause]
         exits = [*exits, *detours, pause]
         if index < len(words):

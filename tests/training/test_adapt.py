@@ -34,7 +34,7 @@ def test_it_learns_the_convention_of_the_corrected_stretch(cli, interview, tmp_p
     audio, text, phones = interview
     correct(tmp_path / "long.TextGrid", phones, lambda time: LATE if time < 75 else 0)
     result = cli(
-        "adapt", audio, tmp_path / "model", "--reference", tmp_path, "--end", 75, "--effort", 0.15
+        "adapt", audio, tmp_path / "model", "--reference", tmp_path, "--end", 75, "--effort", 0.35
     )
     assert result.exit_code == 0 and "held-out" in result.stderr and "Wrote" in result.stderr
     adapted = Aligner.load(tmp_path / "model").align(audio, text)

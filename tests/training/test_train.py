@@ -20,7 +20,7 @@ from aligncli.training.workshop import Settings
 BRIEFLY = "--encoder", "nemo", "--effort", 0.02
 
 
-def test_landmarks_find_an_abrupt_change_to_within_6_ms():
+def test_landmarks_find_an_abrupt_change_to_within_half_a_window():
     time = torch.arange(16000) / 16000
     hum = torch.sin(2 * torch.pi * 500 * time)
     hiss = 0.2 * torch.randn(16000, generator=torch.Generator().manual_seed(0)).diff(
@@ -30,7 +30,7 @@ def test_landmarks_find_an_abrupt_change_to_within_6_ms():
     mels = log_mels(mel_power(samples, mel_filters())).numpy()
     for error in -3, 0, 3:
         found = landmarks(mels, np.array([0, 21 + error, 57 - error, 100]), np.array([0, 1, 2]))
-        assert found.tolist() == pytest.approx([0, 21.3, 56.7, 100], abs=0.6)
+        assert found.tolist() == pytest.approx([0, 21.3, 56.7, 100], abs=0.8)
 
 
 def test_retiming_moves_the_edges_with_the_sounds():

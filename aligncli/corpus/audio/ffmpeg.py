@@ -38,7 +38,7 @@ class FfmpegDecoder:
             self.close()
             raise InputError("it has no audio track")
         self.stream = streams[0]
-        self.rate, self.channels = self.stream.rate, self.stream.channels
+        self.rate, self.channels = self.stream.cctx.rate, self.stream.cctx.channels
         self.tick = float(self.stream.time_base or 0)
         self.format = self.container.format.name.split(",")[0]
         first = 0 if self.format in STARTING_AT_ZERO else self.container.start_time or 0
@@ -114,7 +114,7 @@ class FfmpegDecoder:
                 if at is None or abs((stamped or at) - at) > JITTER_SECONDS * self.rate:
                     at = stamped or 0
                 if shape != (shape := (frame.format.name, frame.layout.name, frame.rate)):
-                    convert = av.AudioResampler("flt", self.stream.layout, self.rate)
+                    convert = av.AudioResampler("flt", self.stream.cctx.layout, self.rate)
                 for converted in convert.resample(frame) if convert else ():
                     yield at, converted.to_ndarray().reshape(-1, self.channels)
                     at += converted.samples
