@@ -23,7 +23,7 @@ from aligncli.training.losses import label_loss
 from aligncli.training.references import References, corrected_labels
 from aligncli.training.workshop import Settings, Workshop, open_workshop
 
-STEPS, RATES = 300, (3.5e-3, 5e-5)
+STEPS, RATES = 300, (2e-3, 5e-5)
 HELD_OUT, MOST_HELD_OUT = 8, 200  # one example in so many
 LEAST_GAIN = 0.02  # of the error; less is likely to be chance
 
