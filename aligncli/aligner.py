@@ -145,8 +145,8 @@ class Aligner:
 
     def attention(self, audio: Audio, phones: Sequence[str]) -> np.ndarray:
         """[10 ms frames, phones]: the soft attention, prior included. Other labels are pauses."""
-        heard, (span,) = self.model.hear([self._mels(audio)[0]])
-        scores = self.matcher.scores(heard[slice(*span)], self.model.encoder.units())
+        heard = self.model.hear_one(self._mels(audio)[0])
+        scores = self.matcher.scores(heard, self.model.encoder.units())
         by_phone = scores[:, FIRST_KEY:].reshape(len(scores), -1, STATES).logsumexp(2).cpu()
         numbers = [self.model.inventory.numbers.get(phone, PAUSE) for phone in phones]
         return (

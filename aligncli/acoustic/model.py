@@ -60,6 +60,11 @@ class Model(nn.Module):
         queries = self.encoder.queries(packed)
         return torch.cat([queries, self.refiner.features(packed, queries)], 1), spans
 
+    def hear_one(self, mels: torch.Tensor) -> torch.Tensor:
+        """One utterance's own rows."""
+        heard, (span,) = self.hear([mels])
+        return heard[slice(*span)]
+
     def split(self, heard: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """The encoder's queries and the refiner's features."""
         return heard[:, : self.encoder.width], heard[:, self.encoder.width :]

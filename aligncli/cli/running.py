@@ -117,7 +117,6 @@ class Run:
         self,
         work: Callable[[Recording, int], tuple[Any, float]],
         description: str,
-        gpu: bool = False,
     ) -> Iterator[Done]:
         """Without an aligner: `work` is told its threads, and gives a value and audio seconds."""
 
@@ -125,7 +124,7 @@ class Run:
             value, seconds = work(recording, threads)
             return Done(recording.id, value, (), ("ok",) * len(recording.utterances), seconds)
 
-        return self._results(lambda batch, n: [one(x, n) for x in batch], description, gpu)
+        return self._results(lambda batch, n: [one(x, n) for x in batch], description, gpu=False)
 
     def exit(self) -> None:
         if not self.quiet:

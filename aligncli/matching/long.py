@@ -29,8 +29,7 @@ def match_long(
 
     def hear(block: Block) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         mels, loudness = block.mels(model.filters)
-        heard, (span,) = model.hear([mels])
-        heard = heard[slice(*span)][block.own]
+        heard = model.hear_one(mels)[block.own]
         sounds = transcribe(matcher.scores(heard, model.encoder.units()), model.inventory)
         return heard.half().cpu().numpy(), sounds, loudness
 

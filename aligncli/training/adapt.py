@@ -81,8 +81,7 @@ def _label(shop: Workshop, matcher: Matcher, references: References | None) -> l
     model = matcher.model
 
     def scores(mels: torch.Tensor, units: Units) -> torch.Tensor:
-        heard, (span,) = model.hear([mels.to(model.device)])
-        return matcher.scores(heard[slice(*span)], units)
+        return matcher.scores(model.hear_one(mels.to(model.device)), units)
 
     def labels(example: Example, match: Match, mels: torch.Tensor) -> Labels:
         if references:
