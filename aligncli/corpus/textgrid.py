@@ -21,6 +21,7 @@ class Tier(NamedTuple):
     name: str
     entries: list[tuple]  # (start, end, label) or (time, label), without the unlabelled
     points: bool = False
+    speech: bool = True  # unless the file itself says that it is something else
 
 
 def parse_textgrid(text: str) -> tuple[float, float, list[Tier]]:
@@ -46,7 +47,7 @@ def parse_textgrid(text: str) -> tuple[float, float, list[Tier]]:
             (number(), label().strip()) if points else (number(), number(), label().strip())
             for _ in range(int(number()))
         ]
-        tiers.append(Tier(name, [entry for entry in entries if entry[-1]], points))
+        tiers.append(Tier(name, [entry for entry in entries if entry[-1]], points, not points))
     if next(values, None) is not None:
         raise InputError("it is damaged: it has more tiers or intervals than it says")
     return start, end, tiers

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from praatio.textgrid import Textgrid
 
 MAX_MEGABYTES = 500  # the words and phones of 24 hours take about 150
-ROUNDING_SECONDS = 1e-3
+SLIGHT_OVERLAP = 0.1  # seconds
 _NOTES = re.compile(r"\s*(notes?|comments?|(.* - )?(phones?|unspoken))\s*", re.IGNORECASE)
 _WORDS = re.compile(r"\s*(.* - )?words?\s*", re.IGNORECASE)
 
@@ -28,7 +28,7 @@ def read_textgrid(path: str | Path) -> "Textgrid":
 
     start, end, tiers = _read_tiers(Path(path))
     grid = Textgrid(start, end)
-    for name, entries, points in tiers:
+    for name, entries, points, _ in tiers:
         kind = PointTier if points else IntervalTier
         grid.addTier(kind(name, entries, start, end), reportingMode="silence")  # type: ignore[arg-type]
     return grid
@@ -64,20 +64,21 @@ def _read_tiers(path: Path) -> tuple[float, float, list[Tier]]:
     tiers: dict[str, Tier] = {}
     try:
         start, end, parsed = (parse_elan if path.suffix.lower() == ".eaf" else parse_textgrid)(text)
-        for name, entries, points in parsed:
+        for name, entries, points, speech in parsed:
             names = (f"{name}_{n}" if n > 1 else name for n in count(1))
             name = next(free for free in names if free not in tiers)
-            tiers[name] = Tier(name, sorted(entries) if points else _apart(name, entries), points)
+            entries = sorted(entries) if points else _apart(name, entries)
+            tiers[name] = Tier(name, entries, points, speech)
     except InputError as error:
         raise InputError(f"cannot read {path}: {error}") from None
     return start, end, list(tiers.values())
 
 
 def _apart(name: str, entries: list[tuple]) -> list[tuple]:
-    """In order, without the slight overlaps that scripts make by rounding."""
+    """In order, without the slight overlaps that converters leave."""
     apart = []
     for (start, end, label), (following, *_) in pairwise([*sorted(entries), (float("inf"),)]):
-        if end - following > ROUNDING_SECONDS or min(end, following) <= start:
+        if end - following > SLIGHT_OVERLAP or min(end, following) <= start:
             problem = "overlaps the next" if end > start else "has no length"
             raise InputError(f"the interval at {start:g} s on the tier {name!r} {problem}")
         apart.append((start, min(end, following), label))
@@ -86,7 +87,7 @@ def _apart(name: str, entries: list[tuple]) -> list[tuple]:
 
 def _speech_tiers(tiers: list[Tier]) -> list[Tier]:
     """A `words` tier is speech too, unless it only repeats what another tier says."""
-    speech = [t for t in tiers if t.entries and not t.points and not _NOTES.fullmatch(t.name)]
+    speech = [t for t in tiers if t.entries and t.speech and not _NOTES.fullmatch(t.name)]
     others = [tier for tier in speech if not _WORDS.fullmatch(tier.name)]
     return [t for t in speech if not (_WORDS.fullmatch(t.name) and _lies_within(t, others))]
 

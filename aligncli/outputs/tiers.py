@@ -48,8 +48,9 @@ def mfa_json(aligned: AlignedRecording) -> str:
 
 def _tiers(aligned: AlignedRecording) -> list[Tier]:
     tiers: list[Tier] = []
-    for name, speaker in _speakers(aligned).items():
-        prefix = f"{one_line(name)} - " if name else ""
+    speakers = _speakers(aligned)
+    for name, speaker in speakers.items():
+        prefix = f"{one_line(name)} - " if len(speakers) > 1 else ""
         tiers.append((INTERVAL_TIER, prefix + "words", speaker.words))
         tiers.append((INTERVAL_TIER, prefix + "phones", speaker.phones))
         if speaker.unspoken:  # Praat allows one point at a time, so a passage shares one

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from itertools import takewhile
 from pathlib import Path
 
 from aligncli.errors import InputError, SetupError
@@ -11,7 +12,8 @@ from aligncli.text.word import Pronunciation, key_of
 Line = tuple[int, str, list[str]]  # its number, its word, and what follows
 
 _COMMENT = re.compile(r"^\s*(?:;;;|#+\s|#+$).*|(?<=[A-Z012])\s+#\s+[a-z]{3}.*")
-_DECIMAL = re.compile(r"\d*[.,]\d+(?:[eE][-+]?\d+)?|\d[eE]-\d+")
+_DECIMAL = re.compile(r"-?\d*[.,]\d+(?:[eE][-+]?\d+)?|\d[eE]-\d+")
+_NO_VALUE = re.compile(r"(?i:nan|-?inf)|None|null|NULL|NA|#?N/A")  # as scripts and sheets write it
 _QUOTED_CELL = re.compile(r'(?<![^\t])"((?:[^"\t]|"")+)"(?![^\t])')
 _WORD = re.compile(r"[^\d#.,]")
 _VARIANT = re.compile(r"(?<=.)\(\d+\)$")
@@ -61,13 +63,16 @@ def _split_line(line: str, tabbed: bool) -> tuple[str, list[str]]:
     return " ".join(fields[:words]), fields[words:]
 
 
-def _is_number(field: str) -> bool:
-    return field in ("0", "1") or bool(_DECIMAL.fullmatch(field))
-
-
 def _count_numbers(fields: list[str]) -> int:
-    """A probability, and perhaps three more numbers about pauses."""
-    return next(n for n in (4, 1, 0) if len(fields) >= n and all(map(_is_number, fields[:n])))
+    """A probability, and up to three numbers about pauses. With fewer, a 1 may be a phone."""
+    numbers = list(takewhile(lambda x: x in ("0", "1") or _is_decimal(x), fields[:4]))
+    while 1 < len(numbers) < 4 and not _is_decimal(numbers[-1]):
+        numbers.pop()
+    return len(numbers)
+
+
+def _is_decimal(field: str) -> bool:
+    return bool(_DECIMAL.fullmatch(field) or _NO_VALUE.fullmatch(field))
 
 
 def _without_heading(lines: list[Line]) -> list[Line]:

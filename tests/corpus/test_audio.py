@@ -133,7 +133,9 @@ def test_samples_that_are_not_numbers_are_refused(tmp_path, value, channels):
         Audio.open(write(tmp_path / "x.wav", samples, subtype="FLOAT")).read(16000)
 
 
-@pytest.mark.parametrize("suffix", ["wav", "flac", "aiff", "w64", "rf64", "au", "mp3", "webm"])
+@pytest.mark.parametrize(
+    "suffix", ["wav", "flac", "aiff", "w64", "rf64", "au", "nist", "mp3", "webm"]
+)
 def test_a_file_that_was_cut_short_is_refused(tmp_path, suffix):
     path = tmp_path / f"x.{suffix}"
     encode(path, sweep(48000), 48000, "libopus") if suffix == "webm" else write(path, sweep(16000))

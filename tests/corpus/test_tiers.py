@@ -14,12 +14,29 @@ ELAN = """<?xml version="1.0" encoding="UTF-8"?>
 <MEDIA_DESCRIPTOR MEDIA_URL="a.wav" MIME_TYPE="audio/x-wav" TIME_ORIGIN="250"/></HEADER>
 <TIME_ORDER><TIME_SLOT TIME_SLOT_ID="t1" TIME_VALUE="0"/><TIME_SLOT TIME_SLOT_ID="t2"/>
 <TIME_SLOT TIME_SLOT_ID="t3" TIME_VALUE="1500"/></TIME_ORDER>
-<TIER TIER_ID="ann"><ANNOTATION><ALIGNABLE_ANNOTATION TIME_SLOT_REF1="t1" TIME_SLOT_REF2="t3">
+<TIER TIER_ID="ann"><ANNOTATION>
+<ALIGNABLE_ANNOTATION ANNOTATION_ID="a1" TIME_SLOT_REF1="t1" TIME_SLOT_REF2="t3">
 <ANNOTATION_VALUE>café &amp; tea</ANNOTATION_VALUE></ALIGNABLE_ANNOTATION></ANNOTATION></TIER>
 <TIER TIER_ID="parts" PARENT_REF="ann"><ANNOTATION>
-<ALIGNABLE_ANNOTATION TIME_SLOT_REF1="t1" TIME_SLOT_REF2="t2">
+<ALIGNABLE_ANNOTATION ANNOTATION_ID="a2" TIME_SLOT_REF1="t1" TIME_SLOT_REF2="t2">
 <ANNOTATION_VALUE>café</ANNOTATION_VALUE></ALIGNABLE_ANNOTATION></ANNOTATION></TIER>
 </ANNOTATION_DOCUMENT>"""
+
+
+def elan_with(label, **under):
+    """The ELAN file with another label for Ann, and more tiers that refer to it."""
+    tiers = "".join(
+        f'<TIER TIER_ID="{name}" PARENT_REF="ann">'
+        + "".join(
+            '<ANNOTATION><REF_ANNOTATION ANNOTATION_REF="a1"'
+            + ' PREVIOUS_ANNOTATION="x"' * bool(at)
+            + f"><ANNOTATION_VALUE>{part}</ANNOTATION_VALUE></REF_ANNOTATION></ANNOTATION>"
+            for at, part in enumerate(text.split("|"))
+        )
+        + "</TIER>"
+        for name, text in under.items()
+    )
+    return ELAN.replace("café &amp; tea", label).replace("</ANNOTATION_D", tiers + "</ANNOTATION_D")
 
 
 def spoken(recording):
@@ -59,6 +76,31 @@ def test_elan(tmp_path, save):
     assert spoken(recording) == [("ann", 0.25, 1.5, None, "café & tea")]
 
 
+@pytest.mark.parametrize(
+    ("text", "speaker"),
+    [
+        (elan_with("story.001", ft="ja", tx="oh yes"), "tx"),
+        (elan_with("", note="loud", orth="oh yes"), "orth"),
+        (elan_with("1", A_word_txt="o|h", A_phrase_txt="oh yes"), "A_phrase_txt"),
+        (elan_with("1", A_word_txt="oh|yes", A_phrase_txt=""), "A_word_txt"),
+        (elan_with("oh yes", text="ja"), "ann"),
+    ],
+    ids=["toolbox", "unnumbered", "flex", "flex words", "translated"],
+)
+def test_an_elan_tier_of_reference_numbers_takes_its_text_from_below(tmp_path, text, speaker):
+    (recording,) = read_corpus(lay_out(tmp_path, {"a.wav": 1, "a.eaf": text}))
+    assert spoken(recording) == [(speaker, 0.25, 1.5, None, "oh yes")]
+
+
+def test_an_elan_tier_with_a_controlled_vocabulary_is_kept_but_is_not_speech(tmp_path):
+    kind = '<LINGUISTIC_TYPE LINGUISTIC_TYPE_ID="g" CONTROLLED_VOCABULARY_REF="v"/>'
+    text = ELAN.replace('PARENT_REF="ann"', 'LINGUISTIC_TYPE_REF="g"').replace('2="t2"', '2="t3"')
+    files = {"a.wav": 1, "a.eaf": text.replace("<TIME_ORDER>", kind + "<TIME_ORDER>")}
+    (recording,) = read_corpus(lay_out(tmp_path, files))
+    assert recording.speakers == ("ann",)
+    assert read_textgrid(recording.tiers_path).tierNames == ("ann", "parts")
+
+
 @pytest.mark.parametrize("form", ["long_textgrid", "short_textgrid"])
 def test_any_label_and_time_is_read_back(tmp_path, form):
     choose = random.Random(0).choices
@@ -71,6 +113,12 @@ def test_any_label_and_time_is_read_back(tmp_path, form):
     read = read_textgrid(tmp_path / "a.TextGrid").getTier('a "b"').entries
     assert [entry.label for entry in read] == labels
     assert [entry.start for entry in read] == pytest.approx([entry[0] for entry in entries])
+
+
+def test_an_interval_that_slightly_overlaps_the_next_ends_where_that_begins(tmp_path):
+    grid = short_textgrid([("a", [(0, 1.01, "x"), (1, 2, "y")])])
+    (recording,) = read_corpus(lay_out(tmp_path, {"a.wav": 1, "a.TextGrid": grid}))
+    assert spoken(recording) == [("a", 0, 1, None, "x"), ("a", 1, 1, None, "y")]
 
 
 def test_a_textgrid_cut_short_anywhere_is_refused(tmp_path):
@@ -87,8 +135,9 @@ def test_a_textgrid_cut_short_anywhere_is_refused(tmp_path):
         ("a.TextGrid", short_textgrid([("a", [(0, 1, "")])]), "no tier with speech"),
         ("a.eaf", ELAN[:300], "damaged"),
         ("a.eaf", ELAN.replace(' PARENT_REF="ann"', ""), "has no times"),
+        ("a.eaf", elan_with("s1", one="yes", two="ja"), "has the transcription (one, two)"),
     ],
-    ids=["overlap", "empty", "cut", "untimed"],
+    ids=["overlap", "empty", "cut", "untimed", "ambiguous"],
 )
 def test_bad_tiers_fail_with_the_cause(tmp_path, name, text, cause):
     (failure,) = read_corpus(lay_out(tmp_path, {"a.wav": 1, name: text}))

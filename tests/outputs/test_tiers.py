@@ -79,6 +79,11 @@ def test_the_users_tiers_are_kept_in_order_and_speakers_may_overlap(reopened, tm
     assert tiers["aligned Ann - words"] == [(0.5, 1.25, "no"), (2, 2.75, "so")]
 
 
+def test_a_lone_speakers_tiers_have_plain_names_as_in_mfa(reopened):
+    aligned = recording(utterance("no", evenly("no", 1), 1, speaker="Ann"), speakers=("Ann",))
+    assert list(reopened(textgrid(aligned))) == ["words", "phones"]
+
+
 def test_an_interviews_turns_go_to_their_speakers(reopened):
     text, turns = "well yes\nno\nso", (Turn("INT", 0, 8), Turn("P", 9, 11), Turn("INT", 12, 14))
     aligned = recording(utterance(text, evenly(text, 4), 4), speakers=("INT", "P"), turns=turns)

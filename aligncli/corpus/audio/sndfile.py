@@ -83,6 +83,8 @@ class SndfileDecoder:
         for said, held in _WRONG_SIZE.findall(log):
             if int(said) - int(held) > 1024 and not _is_placeholder(int(said)):
                 raise InputError(CUT_SHORT)
+        if self.file.format == "NIST" and _sphere_samples(self.path) > self.file.frames + 1024:
+            raise InputError(CUT_SHORT)
         if (stray := _STRAY_BYTES.search(log)) and size - int(stray[1]) > max(8192, size // 20):
             raise InputError("it is damaged: it holds more audio than its header says")
 
@@ -109,6 +111,13 @@ class SndfileDecoder:
 def _is_placeholder(size: int) -> bool:
     """A program that writes to a pipe cannot know the size, and puts about 2 or 4 GB."""
     return 0x7EFF0000 <= size <= 0x7F000100 or any(-8192 <= size - 2**n <= 64 for n in (31, 32))
+
+
+def _sphere_samples(path: Path) -> int:
+    """In each channel, by the header. libsndfile goes by the file's size instead."""
+    with path.open("rb") as file:
+        stated = re.search(rb"\nsample_count -i (\d+)", file.read(1024))
+    return int(stated[1]) if stated else 0
 
 
 def _mp3_sizes(path: Path) -> tuple[int | None, int]:

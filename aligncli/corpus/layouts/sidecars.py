@@ -18,7 +18,7 @@ from aligncli.text.files import read_text
 TRANSCRIPT_SUFFIXES = (".lab", ".normalized.txt", ".txt", ".original.txt", ".textgrid", ".eaf")
 MAX_MEGABYTES = 20
 _ABOUT_THE_CORPUS = re.compile(
-    r"read_?me.*|licen[cs]e.*|copying|notes|books|chapters|speakers?(-info)?|.*(dictionary|lexicon)"
+    r"read_?me.*|licen[cs]e.*|copying|notes?|books|chapters|speakers?(-info)?|.*(dictionary|lexicon)"
 )
 
 
