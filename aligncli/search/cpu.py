@@ -1,16 +1,18 @@
 """Monotonic alignment search on the CPU. The kernel releases the GIL, so threads use all cores."""
 
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 import numpy as np
 import torch
 
 from aligncli.compiled import kernel
 from aligncli.search.lattice import Lattice
-from aligncli.threads import ordered_map
 
 STAY, ADVANCE, FIRST_ARC = 0, 1, 2
-CELLS_FOR_A_THREAD = 3_000_000  # fewer are searched before a thread has started
+CELLS_FOR_A_THREAD = 400_000  # fewer are searched before a thread has woken
 
 
 def best_paths(
@@ -21,20 +23,24 @@ def best_paths(
 ) -> torch.Tensor:
     table = scores.numpy()
     paths = np.full(len(table), -1, np.int32)
+    left = zip(spans, lattices, strict=True)  # each thread takes the next
 
-    cells = sum(
-        (end - start) * len(x.keys) for (start, end), x in zip(spans, lattices, strict=True)
-    )
-    threads = min(threads, len(lattices), 1 + cells // CELLS_FOR_A_THREAD)
-
-    def search(first: int) -> None:
-        for (start, end), lattice in zip(
-            spans[first::threads], lattices[first::threads], strict=True
-        ):
+    def search() -> None:
+        for (start, end), lattice in left:
             _best_path(table[start:end], paths[start:end], *lattice)
 
-    list(ordered_map(search, range(threads), threads))
+    threads = min(threads, len(lattices), table.size // CELLS_FOR_A_THREAD)
+    helpers = [_pool(os.getpid()).submit(search) for _ in range(threads - 1)]
+    search()
+    for helper in helpers:
+        helper.result()
     return torch.from_numpy(paths)
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """Kept, as starting threads outlasts a small search. A fork, which loses them, gets its own."""
+    return ThreadPoolExecutor(os.cpu_count())
 
 
 @kernel
@@ -67,26 +73,25 @@ def _best_path(
             first_arcs[arc_targets[a]] = a
         arc_moves[a] = FIRST_ARC + a - first_arcs[arc_targets[a]]
 
+    by_node = scores if own_columns else np.empty((1, nodes), np.float32)
     one = np.uint64(1)  # unsigned indices vectorise
     for t in range(1, frames):
         # Without arcs a path gains one node a frame at most, which rules out two corners.
         low = np.uint64(0 if arcs else max(0, first_end - (frames - 1 - t)))
         high = np.uint64(nodes if arcs else min(nodes, last_start + t + 1))
-        before, now = np.uint64((t - 1) & 1), np.uint64(t & 1)
+        before, now, row = np.uint64((t - 1) & 1), np.uint64(t & 1), np.uint64(t * own_columns)
+        if not own_columns:  # apart, so that the next loop vectorises
+            for i in range(low, high):
+                by_node[row, i] = scores[t, keys[i]]
         for i in range(low, high):
             stayed, advanced = totals[before, i + one], totals[before, i] + advances[i]
             moves[t, i] = advanced > stayed
-            totals[now, i + one] = advanced if advanced > stayed else stayed
+            totals[now, i + one] = (advanced if advanced > stayed else stayed) + by_node[row, i]
         for a in range(arcs):
-            target, arrived = arc_targets[a], totals[before, arc_sources[a] + one] + arc_weights[a]
+            target = arc_targets[a]
+            arrived = totals[before, arc_sources[a] + one] + arc_weights[a] + by_node[row, target]
             if arrived > totals[now, target + one]:
                 totals[now, target + one], moves[t, target] = arrived, arc_moves[a]
-        if own_columns:
-            for i in range(low, high):
-                totals[now, i + one] += scores[t, i]
-        else:
-            for i in range(low, high):
-                totals[now, i + one] += scores[t, keys[i]]
 
     node, total = -1, -np.inf
     for n in range(nodes):

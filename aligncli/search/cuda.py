@@ -95,11 +95,13 @@ def search_block(
             best, move = totals[before, n], STAY
             if n > first and totals[before, n - 1] + advances[n] > best:
                 best, move = totals[before, n - 1] + advances[n], ADVANCE
+            score = scores[first_frame + t, keys[n]]
+            best += score
             for a in range(first_arcs[n], first_arcs[n + 1]):
-                arrived = totals[before, first + arc_sources[a]] + arc_weights[a]
+                arrived = totals[before, first + arc_sources[a]] + arc_weights[a] + score
                 if arrived > best:
                     best, move = arrived, FIRST_ARC + a - first_arcs[n]
-            totals[now, n] = best + scores[first_frame + t, keys[n]]
+            totals[now, n] = best
             moves[first_move + t * nodes + n - first] = move
         cuda.syncthreads()
 

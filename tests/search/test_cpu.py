@@ -82,7 +82,8 @@ def test_mas_refuses_scores_that_allow_no_path():
         mas(torch.full((1, 4, 2), -torch.inf), [4], [2])
 
 
-def test_threads_and_neighbours_change_nothing():
+def test_threads_and_neighbours_change_nothing(monkeypatch):
+    monkeypatch.setattr("aligncli.search.cpu.CELLS_FOR_A_THREAD", 1)
     rng = np.random.default_rng(1)
     scores = torch.from_numpy(rng.normal(size=(400, 9)).astype(np.float32))
     spans = [(start + 3, start + 50) for start in range(0, 400, 50)]
