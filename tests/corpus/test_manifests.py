@@ -33,6 +33,7 @@ MANIFESTS = {
         "metadata.csv",
         spreadsheet([("a", TEXTS[0], TEXTS[0]), ("b", TEXTS[1])], ";"),
     ),
+    "LJSpeech, from pandas": ("metadata.csv", spreadsheet(zip("ab", TEXTS, strict=True), "|")),
     "LJSpeech, titled": ("metadata.csv", f"Mine\nid|text\na|{TEXTS[0]}\nb|{TEXTS[1]}\n"),
     "Common Voice": (
         "validated.tsv",

@@ -79,7 +79,8 @@ def _bare(lines: list[str], separator: str) -> Iterator[tuple[int, Fields]]:
 
 
 def _bare_cells(line: str, separator: str) -> list[str]:
-    quoting = separator != "|" or line.startswith('"')
+    # LJSpeech's quotation marks are text, unless a spreadsheet has been at them.
+    quoting = separator != "|" or line.startswith('"') or '""' in line
     cells = _cells([line], 0, separator, 1)[0] if quoting else line.split(separator)
     return [cell.strip() for cell in cells if cell.strip()]
 
