@@ -6,6 +6,7 @@ from typing import Literal
 
 import torch
 from torch import nn
+from torch.nn.functional import normalize
 
 from aligncli.acoustic.inventory import STATES, Inventory, Units
 from aligncli.acoustic.layers import Context, Conv, Residual, reach
@@ -89,17 +90,20 @@ class AlignmentEncoder(nn.Module):
         return self.query_stack(mels.view(-1, BANDS * STEPS_PER_FRAME))
 
     def temperature(self, distance: Distance) -> torch.Tensor:
-        """A frame's score for a key is minus this times their distance."""
         return self.log_temperatures[DISTANCES.index(distance)].exp()
 
+    def scores(self, queries: torch.Tensor, keys: torch.Tensor, distance: Distance) -> torch.Tensor:
+        """[frames, keys]: minus the temperature times squared L2, or times one minus the cosine.
 
-def distances(queries: torch.Tensor, keys: torch.Tensor, distance: Distance) -> torch.Tensor:
-    """[frames, keys]: squared L2, or one minus the cosine, as a single matrix product."""
-    if distance == "cosine":
-        queries, keys = nn.functional.normalize(queries), nn.functional.normalize(keys)
-        return torch.addmm(keys.new_ones(len(keys)), queries, keys.T, alpha=-1)
-    partial = torch.addmm(keys.square().sum(1), queries, keys.T, alpha=-2)
-    return partial.add_(queries.square().sum(1, keepdim=True))
+        Two more columns bring the norms into the one matrix product, which saves passes over it.
+        """
+        scale = self.temperature(distance)
+        if distance == "cosine":  # which is half of the squared L2 between unit vectors
+            queries, keys, scale = normalize(queries), normalize(keys), scale / 2
+        ones = queries.new_ones(1, 1)
+        own, theirs = (x.square().sum(1, keepdim=True) for x in (queries, keys))
+        queries = torch.cat([queries, own, ones.expand_as(own)], 1)
+        return queries @ (torch.cat([2 * keys, -ones.expand_as(theirs), -theirs], 1) * scale).T
 
 
 def _stack(

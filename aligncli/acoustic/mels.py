@@ -25,7 +25,8 @@ def mel_power(samples: torch.Tensor, filters: torch.Tensor) -> torch.Tensor:
     lead = (WINDOW - HOP) // 2
     padded = nn.functional.pad(samples, (lead, lead + -len(samples) % FRAME_SAMPLES))
     spectrum = torch.fft.rfft(padded.unfold(0, WINDOW, HOP) * _window(samples.device))
-    return (spectrum.real.square() + spectrum.imag.square()) @ filters
+    squares = torch.view_as_real(spectrum).square_()
+    return (squares[..., 0] + squares[..., 1]) @ filters
 
 
 def audible(power: torch.Tensor) -> torch.Tensor:

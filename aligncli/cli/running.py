@@ -17,8 +17,7 @@ import typer
 
 from aligncli.cli.application import SOME_FAILED
 from aligncli.cli.progress import progress, shows_progress
-from aligncli.corpus import read_corpus
-from aligncli.corpus.records import Input, Recording
+from aligncli.corpus import Input, Recording, read_corpus
 from aligncli.outputs.aligned import AlignedRecording
 from aligncli.outputs.plain import encode, one_line
 from aligncli.runs.aligning import Aligning

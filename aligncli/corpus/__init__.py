@@ -2,13 +2,14 @@
 
 from aligncli.corpus.audio import Audio
 from aligncli.corpus.layouts import read_corpus
-from aligncli.corpus.records import Failure, Recording, Turn, Utterance
+from aligncli.corpus.records import Failure, Input, Recording, Turn, Utterance
 from aligncli.corpus.tiers import read_textgrid
 from aligncli.text.files import read_text
 
 __all__ = [
     "Audio",
     "Failure",
+    "Input",
     "Recording",
     "Turn",
     "Utterance",

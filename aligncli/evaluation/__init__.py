@@ -3,7 +3,7 @@
 from aligncli.evaluation.boundaries import Boundary, phone_boundaries, word_boundaries
 from aligncli.evaluation.figures import Evaluation, Figures, evaluate
 from aligncli.evaluation.labels import read_mapping
-from aligncli.evaluation.tiers import SpeakerTiers, read_speaker_tiers
+from aligncli.evaluation.tiers import SpeakerTiers, find_textgrids, read_speaker_tiers
 
 __all__ = [
     "Boundary",
@@ -11,6 +11,7 @@ __all__ = [
     "Figures",
     "SpeakerTiers",
     "evaluate",
+    "find_textgrids",
     "phone_boundaries",
     "read_mapping",
     "read_speaker_tiers",

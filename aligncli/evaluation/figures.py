@@ -16,7 +16,7 @@ from aligncli.evaluation.boundaries import (
     word_boundaries,
 )
 from aligncli.evaluation.labels import PAUSE, phone_class
-from aligncli.evaluation.tiers import SpeakerTiers, read_speaker_tiers
+from aligncli.evaluation.tiers import SpeakerTiers, find_textgrids, read_speaker_tiers
 
 TOLERANCES_MS = (10, 20, 25, 50, 100)
 
@@ -90,18 +90,13 @@ def _paired_files(reference: Path, hypothesis: Path) -> list[tuple[Path, Path]]:
             raise SetupError(f"{path} does not exist")
     if reference.is_file():
         return [(reference, hypothesis / reference.name if hypothesis.is_dir() else hypothesis)]
-    wanted, found = _textgrids(reference), _textgrids(hypothesis)
+    wanted, found = find_textgrids(reference), find_textgrids(hypothesis)
     if not wanted:
         raise SetupError(f"{reference} has no TextGrids")
     return [
         (path, found.get(name, hypothesis / path.relative_to(reference)))
         for name, path in wanted.items()
     ]
-
-
-def _textgrids(folder: Path) -> dict[Path, Path]:
-    names = (path.relative_to(folder) for path in sorted(folder.rglob("[!.]*")))
-    return {x.with_suffix(""): folder / x for x in names if x.suffix.lower() == ".textgrid"}
 
 
 def _paired_speakers(

@@ -1,4 +1,4 @@
-"""Finds the word and phone tiers of an aligned TextGrid."""
+"""Finds aligned TextGrids, and their word and phone tiers."""
 
 import re
 from dataclasses import dataclass
@@ -17,6 +17,12 @@ _NAME = re.compile(r"(?:(?P<speaker>.*) - )?(?P<kind>word|phone)s?", re.IGNORECA
 class SpeakerTiers:
     words: tuple[Interval, ...] = ()
     phones: tuple[Interval, ...] = ()
+
+
+def find_textgrids(folder: Path) -> dict[str, Path]:
+    """By id, which is the path under the folder less the extension."""
+    paths = (path for path in sorted(folder.rglob("[!.]*")) if path.suffix.lower() == ".textgrid")
+    return {path.relative_to(folder).with_suffix("").as_posix(): path for path in paths}
 
 
 def read_speaker_tiers(path: Path) -> dict[str, SpeakerTiers]:

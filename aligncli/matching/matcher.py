@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from aligncli.acoustic.encoder import Distance, distances
+from aligncli.acoustic.encoder import Distance
 from aligncli.acoustic.inventory import PAUSE, Units
 from aligncli.acoustic.judge import CLUES, word_clues
 from aligncli.acoustic.model import Model
@@ -24,7 +24,7 @@ from aligncli.matching.graph import (
     fill_any_sound,
     with_prior,
 )
-from aligncli.matching.segments import Trace, settle_skips
+from aligncli.matching.segments import Segments, Trace, settle_skips
 from aligncli.search import best_paths
 
 SHORTEST = 0.5  # frames that refinement leaves to a segment
@@ -68,27 +68,20 @@ class Matcher:
             settle_skips(path, words, partial(self._force, scores[start:], units, words))
 
         fits = self._fits(scores, spans, paths)
-        _, phones, edges = zip(*(path.segments() for path in paths), strict=True)
-        refined = self._refine(heard, spans, edges, phones) if self.refine else edges
+        cut = [path.segments() for path in paths]
+        refined = self._refine(heard, spans, cut) if self.refine else [x.edges for x in cut]
         return [
-            self._judge(path, times, fits[:, start:end])
-            for path, times, (start, end) in zip(paths, refined, spans, strict=True)
+            self._judge(segments, times, fits[:, start:end])
+            for segments, times, (start, end) in zip(cut, refined, spans, strict=True)
         ]
 
     def scores(self, heard: torch.Tensor, units: Units) -> torch.Tensor:
         """[frames, keys], for the units so far."""
-        encoder, inventory_keys = self.model.encoder, len(self.model.membership)
-        keys = encoder.keys(units)
+        keys = self.model.encoder.keys(units)
         # The first key twice, to make room for ANY_SOUND without copying the scores.
-        scores = distances(self.model.split(heard)[0], torch.cat([keys[:1], keys]), self.distance)
-        return fill_any_sound(scores.mul_(-encoder.temperature(self.distance)), inventory_keys)
-
-    def sounds(self, scores: torch.Tensor) -> torch.Tensor:
-        """[frames, sounds]: the probability of each, had they all been equally likely before."""
-        membership = self.model.membership
-        relative = scores[:, FIRST_KEY : FIRST_KEY + len(membership)] - scores[:, ANY_SOUND, None]
-        likelihoods = relative.clamp_(min=-30).exp_() @ membership  # denormals would be slow
-        return likelihoods.div_(likelihoods.sum(1, keepdim=True))
+        keys = torch.cat([keys[:1], keys])
+        scores = self.model.encoder.scores(self.model.split(heard)[0], keys, self.distance)
+        return fill_any_sound(scores, len(self.model.membership))
 
     def search(
         self, scores: torch.Tensor, spans: Sequence[Span], graphs: Sequence[Graph]
@@ -123,21 +116,20 @@ class Matcher:
             chosen[:, start:end, 0] = path.keys, path.phones
         keys, phones = torch.from_numpy(chosen).to(scores.device)
         own = scores.gather(1, keys)[:, 0]
-        best = scores[:, FIRST_KEY : FIRST_KEY + len(self.model.membership)].amax(1)
-        chance = self.sounds(scores).gather(1, self.model.encoder.sounds[phones])[:, 0]
+        inventory = scores[:, FIRST_KEY : FIRST_KEY + len(self.model.membership)]
+        best = inventory.amax(1)
+        # Each sound's likelihood, against the best key's. Denormals would be slow.
+        sounds = (inventory - best[:, None]).clamp_(min=-30).exp_() @ self.model.membership
+        chance = sounds.gather(1, self.model.encoder.sounds[phones])[:, 0] / sounds.sum(1)
         own = torch.where(keys[:, 0] == ANY_SOUND, best, own)
         distance = own / -self.model.encoder.temperature(self.distance)
         return torch.stack([distance, best - own, -(chance + LEAST_LIKELY).log()]).cpu().numpy()
 
     def _refine(
-        self,
-        heard: torch.Tensor,
-        spans: Sequence[Span],
-        edges: Sequence[np.ndarray],
-        phones: Sequence[np.ndarray],
+        self, heard: torch.Tensor, spans: Sequence[Span], cut: Sequence[Segments]
     ) -> list[np.ndarray]:
         rows = []
-        for (start, _), edge, phone in zip(spans, edges, phones, strict=True):
+        for (start, _), (_, phone, edge) in zip(spans, cut, strict=True):
             lengths = edge[1:] - edge[:-1]
             rows.append(
                 np.stack([start + edge[1:-1], phone[:-1], phone[1:], lengths[:-1], lengths[1:]])
@@ -147,10 +139,10 @@ class Matcher:
         logits = self.model.refiner.logits(self.model.split(heard)[1], table[:, 0], sounds)
         shifts = median_shift(logits, table[:, 3:]) * (sounds != PAUSE).any(1)
         each = np.split(shifts.cpu().numpy(), np.cumsum([row.shape[1] for row in rows[:-1]]))
-        return [moved(edge, shift) for edge, shift in zip(edges, each, strict=True)]
+        return [moved(x.edges, shift) for x, shift in zip(cut, each, strict=True)]
 
-    def _judge(self, path: Trace, refined: np.ndarray, fits: np.ndarray) -> Match:
-        owners, phones, edges = path.segments()
+    def _judge(self, segments: Segments, refined: np.ndarray, fits: np.ndarray) -> Match:
+        owners, phones, edges = segments
         frames = edges[1:] - edges[:-1]
         distance, gap, surprise = np.add.reduceat(fits, edges[:-1], axis=1) / frames
         spoken = phones != PAUSE

@@ -14,6 +14,12 @@ MAX_STRETCH = 15  # times its least length that a wrong word may take, beyond SH
 SHORTEST_FILLER = 12  # frames; a skip takes a few even where nothing was said
 
 
+class Segments(NamedTuple):
+    owners: np.ndarray
+    phones: np.ndarray
+    edges: np.ndarray  # [segments + 1], in frames
+
+
 class Trace(NamedTuple):
     """What each frame was matched with."""
 
@@ -30,10 +36,11 @@ class Trace(NamedTuple):
         owners[owners >= 0] += first_word
         return cls(owners, graph.phones[slots], graph.lattice.keys[nodes].astype(np.int64), opens)
 
-    def segments(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Their owners, their phones, and the frames at their edges."""
+    def segments(self) -> Segments:
         starts = np.flatnonzero(self.opens)
-        return self.owners[starts], self.phones[starts], np.append(starts, len(self.opens))
+        return Segments(
+            self.owners[starts], self.phones[starts], np.append(starts, len(self.opens))
+        )
 
 
 def settle_skips(

@@ -8,7 +8,7 @@ from queue import Empty, Queue
 from threading import Thread
 from typing import NamedTuple
 
-from aligncli.corpus.records import Input, Recording, Utterance
+from aligncli.corpus import Input, Recording, Utterance
 
 _CHARACTERS_PER_SECOND, _BYTES_PER_SECOND = 15, 16_000
 _OVERHEAD = 1.0  # seconds of audio that cost as much as opening a file

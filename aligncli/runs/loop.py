@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
-from aligncli.corpus.records import Failure, Input, Recording
+from aligncli.corpus import Failure, Input, Recording
 from aligncli.errors import InputError, SetupError
 from aligncli.runs import workers
 from aligncli.runs.batches import Batch, batched, with_lulls, with_threads

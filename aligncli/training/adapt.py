@@ -12,7 +12,7 @@ import torch
 from aligncli.acoustic.inventory import PAUSE, Units
 from aligncli.acoustic.model import Model, choose_device
 from aligncli.acoustic.model_file import load_model, model_bytes
-from aligncli.corpus import Failure, Recording
+from aligncli.corpus import Failure, Input
 from aligncli.errors import SetupError
 from aligncli.matching.matcher import LEAST_LIKELY, Match, Matcher
 from aligncli.runs.files import digest_file, write_atomically
@@ -42,7 +42,7 @@ class Adapted(NamedTuple):
 
 
 def adapt(
-    corpus: Iterable[Recording | Failure],
+    corpus: Iterable[Input],
     out: Path,
     base: Path,
     references: References | None = None,
@@ -54,7 +54,7 @@ def adapt(
     config = replace(original.config, dictionary={**original.config.dictionary, **(entries or {})})
     job: list[object] = [digest_file(base), entries]
     if references:
-        corpus = references.select([item for item in corpus if isinstance(item, Recording)])
+        corpus = references.select(corpus)
         job += [references.start, references.end, *map(digest_file, references.files.values())]
 
     with open_workshop(out, corpus, settings, job) as shop:

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from aligncli.acoustic.encoder import Distance, distances
+from aligncli.acoustic.encoder import Distance
 from aligncli.acoustic.inventory import PAUSE, STATES, Units
 from aligncli.acoustic.mels import STEPS_PER_FRAME
 from aligncli.acoustic.model import Model
+from aligncli.acoustic.packing import Span
 from aligncli.acoustic.refiner import REACH, shifts
-from aligncli.matching.graph import FIRST_KEY, Variants, build_graph, fill_any_sound
+from aligncli.matching.graph import FIRST_KEY, Graph, Variants, build_graph, fill_any_sound
 from aligncli.search import best_paths
 from aligncli.training.augment import Rng, augment, background, retime
 from aligncli.training.examples import Labels
@@ -36,10 +37,7 @@ def warm_start_loss(
     model: Model, batch: Sequence[Transcribed], distance: Distance, rng: Rng, teacher: Gaussians
 ) -> torch.Tensor:
     """Agree with the Gaussians, who hear the speech clean."""
-    units = model.encoder.units()
-    graphs = [build_graph(words, units, exact=True) for _, words in batch]
-    packed, spans = model.pack([augment(mels, rng, False).to(model.device) for mels, _ in batch])
-    scores = _scores(model, model.encoder.queries(packed), units, distance)
+    scores, spans, graphs, units = _listen(model, batch, distance, rng)
     targets = torch.zeros(len(scores), FIRST_KEY + scores.shape[1])
     for (mels, _), graph, (start, end) in zip(batch, graphs, spans, strict=True):
         targets[start:end] = occupancy(teacher.scores(mels, units), graph)
@@ -53,10 +51,7 @@ def forward_sum_loss(
 
     The gradient of the forward sum is each key's share of each frame, so that is the target.
     """
-    units = model.encoder.units()
-    graphs = [build_graph(words, units, exact=True) for _, words in batch]
-    packed, spans = model.pack([augment(mels, rng, False).to(model.device) for mels, _ in batch])
-    scores = _scores(model, model.encoder.queries(packed), units, distance)
+    scores, spans, graphs, units = _listen(model, batch, distance, rng)
     table = torch.nn.functional.pad(scores.detach().cpu(), (FIRST_KEY, 0))
     fill_any_sound(table, len(model.membership))
     nodes = best_paths(table, spans, [graph.lattice for graph in graphs]).numpy()
@@ -78,7 +73,7 @@ def label_loss(
     keys = [_frame_keys(labels, len(mels) // STEPS_PER_FRAME, units) for mels, labels in batch]
     heard, spans = model.hear([mels.to(model.device) for mels, _ in batch])
     queries, features = model.split(heard)
-    scores = _scores(model, queries, units, distance)
+    scores = model.encoder.scores(queries, model.encoder.keys(units), distance)
     targets = torch.zeros(scores.shape)
     times, phones = [], []
     for (_, labels), key, (start, end) in zip(batch, keys, spans, strict=True):
@@ -91,9 +86,17 @@ def label_loss(
     return _key_loss(scores, targets, units) + BOUNDARY_WEIGHT * boundaries
 
 
-def _scores(model: Model, queries: torch.Tensor, units: Units, distance: Distance) -> torch.Tensor:
-    encoder = model.encoder
-    return distances(queries, encoder.keys(units), distance) * -encoder.temperature(distance)
+def _listen(
+    model: Model, batch: Sequence[Transcribed], distance: Distance, rng: Rng
+) -> tuple[torch.Tensor, list[Span], list[Graph], Units]:
+    """The scores of mildly changed speech, with each transcript's span of them and its graph."""
+    units = model.encoder.units()
+    graphs = [build_graph(words, units, exact=True) for _, words in batch]
+    packed, spans = model.pack([augment(mels, rng, False).to(model.device) for mels, _ in batch])
+    scores = model.encoder.scores(
+        model.encoder.queries(packed), model.encoder.keys(units), distance
+    )
+    return scores, spans, graphs, units
 
 
 def _key_loss(scores: torch.Tensor, targets: torch.Tensor, units: Units) -> torch.Tensor:

@@ -1,6 +1,7 @@
 """Labels from TextGrids that a person has corrected."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -9,9 +10,9 @@ from praatio.utilities.constants import Interval
 
 from aligncli.acoustic.inventory import PAUSE
 from aligncli.acoustic.mels import FRAME_RATE
-from aligncli.corpus import Recording, Utterance
+from aligncli.corpus import Input, Recording, Utterance
 from aligncli.errors import InputError, SetupError
-from aligncli.evaluation import Boundary, phone_boundaries, read_speaker_tiers
+from aligncli.evaluation import Boundary, find_textgrids, phone_boundaries, read_speaker_tiers
 from aligncli.matching.graph import SILENCE
 from aligncli.matching.matcher import SHORTEST, Match
 from aligncli.training.examples import Example, Labels
@@ -27,27 +28,20 @@ class References:
             raise SetupError(f"{path} does not exist")
         if start >= end:
             raise SetupError("the corrected stretch must start before it ends")
-        files = (
-            [path] if path.is_file() else sorted(path.rglob("*.[tT][eE][xX][tT][gG][rR][iI][dD]"))
-        )
-        root = path.parent if path.is_file() else path
-        self.files = {file.relative_to(root).with_suffix("").as_posix(): file for file in files}
+        self.files = {path.stem: path} if path.is_file() else find_textgrids(path)
         self.start, self.end = start, end
         self._owners: dict[str, tuple[Path, Utterance]] = {}
 
-    def select(self, recordings: Sequence[Recording]) -> list[Recording]:
-        """Those that have a TextGrid: at their id or, if nothing else has it, their name."""
-        names = [recording.id.rpartition("/")[2] for recording in recordings]
-        unique = {
-            name
-            for name, count in zip(*np.unique(names, return_counts=True), strict=True)
-            if count == 1
-        }
+    def select(self, corpus: Iterable[Input]) -> list[Input]:
+        """The inputs that have a TextGrid: at their id or, if nothing else has it, their name."""
+        named = [(item, item.id.rpartition("/")[2]) for item in corpus]
+        counts = Counter(name for _, name in named)
         chosen = []
-        for recording, name in zip(recordings, names, strict=True):
-            if file := self.files.get(recording.id) or (name in unique and self.files.get(name)):
-                chosen.append(recording)
-                self._owners |= {u.id: (file, u) for u in recording.utterances}
+        for item, name in named:
+            if file := self.files.get(item.id) or (counts[name] == 1 and self.files.get(name)):
+                chosen.append(item)
+                if isinstance(item, Recording):
+                    self._owners |= {u.id: (file, u) for u in item.utterances}
         if not chosen:
             raise SetupError("no reference TextGrid has the name of a recording in the corpus")
         return chosen

@@ -15,7 +15,7 @@ from aligncli.acoustic.encoder import PRESETS, Distance, EncoderConfig
 from aligncli.acoustic.mels import FRAME_RATE, mel_filters
 from aligncli.acoustic.model import Model, ModelConfig, choose_device
 from aligncli.acoustic.model_file import model_bytes
-from aligncli.corpus import Failure, Recording
+from aligncli.corpus import Failure, Input
 from aligncli.matching.matcher import Matcher
 from aligncli.runs.files import write_atomically
 from aligncli.text import ARPABET, Lexicon, Pronunciation, Spelling
@@ -48,7 +48,7 @@ def spelling_for(entries: Mapping[str, tuple[Pronunciation, ...]]) -> Spelling:
 
 
 def train(
-    corpus: Iterable[Recording | Failure],
+    corpus: Iterable[Input],
     out: Path,
     spelling: Spelling = "english",
     entries: Mapping[str, tuple[Pronunciation, ...]] | None = None,

@@ -12,7 +12,7 @@ import torch
 from aligncli.acoustic.inventory import Units
 from aligncli.acoustic.mels import FRAME_RATE
 from aligncli.acoustic.model import Model
-from aligncli.corpus import Failure, Recording, Utterance
+from aligncli.corpus import Failure, Input, Recording, Utterance
 from aligncli.errors import SetupError
 from aligncli.matching.matcher import Match, Matcher
 from aligncli.runs.files import fingerprint
@@ -121,7 +121,7 @@ class Workshop:
 
 @contextmanager
 def open_workshop(
-    out: Path, corpus: Iterable[Recording | Failure], settings: Settings, job: object
+    out: Path, corpus: Iterable[Input], settings: Settings, job: object
 ) -> Iterator[Workshop]:
     """Beside `out`. It stays if the work is interrupted, for a run of the same job to resume."""
     if out.is_dir():

@@ -5,7 +5,7 @@ import pytest
 import torch
 from scipy.stats import betabinom
 
-from aligncli.acoustic.encoder import PRESETS, distances
+from aligncli.acoustic.encoder import PRESETS, AlignmentEncoder
 from aligncli.acoustic.hearing import blocks
 from aligncli.acoustic.inventory import Inventory
 from aligncli.acoustic.layers import Conv
@@ -22,11 +22,13 @@ def test_the_prior_is_the_beta_binomial():
     np.testing.assert_allclose(beta_binomial_prior(50, 12, 0.5), wanted, rtol=1e-5, atol=1e-5)
 
 
-def test_distances_equal_their_definitions():
+def test_scores_are_minus_the_temperature_times_the_distance():
     queries, keys = torch.randn(2, 9, 5, generator=torch.Generator().manual_seed(0))
+    encoder = AlignmentEncoder(PRESETS["nemo"], Inventory(["a"]))
     cosines = torch.cosine_similarity(queries[:, None], keys, dim=2)
-    torch.testing.assert_close(distances(queries, keys, "l2"), torch.cdist(queries, keys) ** 2)
-    torch.testing.assert_close(distances(queries, keys, "cosine"), 1 - cosines)
+    for name, wanted in ("l2", torch.cdist(queries, keys) ** 2), ("cosine", 1 - cosines):
+        found = encoder.scores(queries, keys, name)
+        torch.testing.assert_close(found, -encoder.temperature(name) * wanted)
 
 
 def test_a_conv_equals_torchs():

@@ -53,6 +53,19 @@ def test_with_nothing_to_gain_it_writes_the_base_model(cli, interview, tmp_path)
     assert (tmp_path / "model").read_bytes() == BUNDLED.read_bytes()
 
 
+def test_a_corrected_recording_that_cannot_be_used_is_named(cli, interview, tmp_path):
+    audio, text, phones = interview
+    (corpus := tmp_path / "corpus").mkdir()
+    (corpus / "long.txt").write_text(text)
+    for name in "long", "mute", "uncorrected":
+        (corpus / f"{name}.flac").symlink_to(audio)
+    for name in "long", "mute":
+        correct(tmp_path / f"{name}.TextGrid", phones, lambda time: 0)
+    result = cli("adapt", corpus, tmp_path / "model", "--reference", tmp_path, "--effort", 0.01)
+    assert result.exit_code == 1 and (tmp_path / "model").exists()
+    assert "mute: no transcript" in result.stderr and "uncorrected" not in result.stderr
+
+
 def test_without_references_it_comes_to_know_the_voice(cli, interview, tmp_path):
     audio, text, phones = interview
     assert "Wrote" in cli("adapt", audio, tmp_path / "model", "--effort", 0.1).stderr
