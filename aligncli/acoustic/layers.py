@@ -1,30 +1,25 @@
-"""Convolutions over [time, channels], written as matrix products.
-
-On a CPU that is faster than `nn.Conv1d`, which prepares a new kernel for every new length.
-"""
+"""Convolutions over [time, channels], the layout in which CPUs are fastest at them."""
 
 import torch
 from torch import nn
 
 
 class Conv(nn.Linear):
-    """Keeps the length, as if padded with zeros."""
+    """Keeps the length, as if padded with zeros. The weight stays a matrix, as Muon needs."""
 
     def __init__(self, inputs: int, outputs: int, kernel: int = 3, dilation: int = 1) -> None:
         super().__init__(inputs * kernel, outputs)
         self.dilation, self.reach = dilation, kernel // 2 * dilation
 
-    def forward(self, x: torch.Tensor, onto: torch.Tensor | None = None) -> torch.Tensor:
-        """Each tap's product is added in place, as copying the input costs a fifth of the time."""
-        taps = self.weight.T.split(x.shape[1])
-        middle = len(taps) // 2
-        start = self.bias.expand(len(x), -1).clone() if onto is None else onto + self.bias
-        out = start.addmm_(x, taps[middle])
-        for tap in range(1, middle + 1):
-            shift = tap * self.dilation
-            out[shift:].addmm_(x[:-shift], taps[middle - tap])
-            out[:-shift].addmm_(x[shift:], taps[middle + tap])
-        return out
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        if not self.reach:
+            return super().forward(x)
+        # As pictures one row high, because only those are read channels last without a copy.
+        kernels = self.weight.view(self.out_features, 1, -1, x.shape[1]).permute(0, 3, 1, 2)
+        row = x[None, None].permute(0, 3, 1, 2)
+        return torch.conv2d(row, kernels, self.bias, 1, (0, self.reach), (1, self.dilation))[
+            0, :, 0
+        ].T
 
 
 class Residual(nn.Module):
@@ -33,7 +28,7 @@ class Residual(nn.Module):
         self.norm, self.conv = nn.LayerNorm(width), Conv(width, width, 3, dilation)
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
-        return self.conv(self.norm(x).relu_(), onto=x)
+        return self.conv(self.norm(x).relu_()).add_(x)
 
 
 class Context(nn.Module):

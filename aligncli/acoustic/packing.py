@@ -9,6 +9,10 @@ from aligncli.acoustic.mels import STEPS_PER_FRAME
 
 Span = tuple[int, int]
 
+# torch prepares its convolutions for each new length, which takes as long as running them, so
+# lengths are rounded up. Below the shortest it uses other kernels, which round differently.
+LENGTH_STEP, SHORTEST = 128, 512
+
 
 def frame_spans(frame_counts: Sequence[int], gap: int) -> tuple[list[Span], int]:
     """Where each utterance lies, and the frames in all.
@@ -21,7 +25,7 @@ def frame_spans(frame_counts: Sequence[int], gap: int) -> tuple[list[Span], int]
         start = end + gap + -(end + gap) % STRIDE
         end = start + count
         spans.append((start, end))
-    return spans[:-1], end
+    return spans[:-1], max(SHORTEST, end + -end % LENGTH_STEP)
 
 
 def pack(mels: Sequence[torch.Tensor], spans: Sequence[Span], frames: int) -> torch.Tensor:

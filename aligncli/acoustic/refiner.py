@@ -24,7 +24,7 @@ class Refiner(nn.Module):
 
     def features(self, mels: torch.Tensor, queries: torch.Tensor) -> torch.Tensor:
         """[frames, STEPS_PER_FRAME * WIDTH]"""
-        steps = self.from_mels(mels, onto=self.from_queries(queries).view(-1, WIDTH))
+        steps = self.from_mels(mels).add_(self.from_queries(queries).view(-1, WIDTH))
         return self.trunk(steps).view(len(queries), -1)
 
     def logits(
