@@ -6,9 +6,10 @@ steps make one frame of the search: frame t covers seconds t / 100 to (t + 1) / 
 
 from functools import cache
 
-import numpy as np
 import torch
 from torch import nn
+
+from aligncli.filterbank import filterbank
 
 SAMPLE_RATE = 16000
 WINDOW, HOP, BANDS = 256, 80, 40
@@ -53,11 +54,8 @@ def mean_spectrum(mels: torch.Tensor) -> torch.Tensor:
 
 @cache
 def mel_filters() -> torch.Tensor:
-    """[bins, BANDS]. A model file carries its own copy, because importing librosa is slow."""
-    import librosa
-
-    filters = librosa.filters.mel(sr=SAMPLE_RATE, n_fft=WINDOW, n_mels=BANDS, fmin=80, norm=None)
-    return torch.from_numpy(np.ascontiguousarray(filters.T))
+    """[bins, BANDS]"""
+    return filterbank(SAMPLE_RATE, WINDOW, BANDS, 80, SAMPLE_RATE / 2, unit_area=False).T
 
 
 @cache

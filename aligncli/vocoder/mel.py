@@ -3,21 +3,17 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from math import log
 
 import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from aligncli.filterbank import filterbank
 from aligncli.vocoder.layers import pad
 from aligncli.vocoder.streams import CHUNK, framed, overlapped
 
 MOMENTUM = 0.9
-
-
-def _to_slaney(hertz: float) -> float:
-    return hertz * 3 / 200 if hertz < 1000 else 15 + 27 * log(hertz / 1000, 6.4)
 
 
 @dataclass(frozen=True)
@@ -36,16 +32,9 @@ class Mel:
 
     @cached_property
     def filters(self) -> Tensor:
-        """[bands, bins]. They equal librosa's, whose import takes longer than a short job."""
+        """[bands, bins]"""
         high = self.high or self.rate / 2
-        mels = np.linspace(_to_slaney(self.low), _to_slaney(high), self.bands + 2)
-        corners = np.where(mels < 15, mels * 200 / 3, 1000 * 6.4 ** ((mels - 15) / 27))
-        bins = np.fft.rfftfreq(self.fft_length, 1 / self.rate)
-        triangles = [
-            np.interp(bins, three, [0, 2 / (three[2] - three[0]), 0])
-            for three in np.lib.stride_tricks.sliding_window_view(corners, 3)
-        ]
-        return torch.from_numpy(np.array(triangles, np.float32))
+        return filterbank(self.rate, self.fft_length, self.bands, self.low, high, unit_area=True)
 
     @cached_property
     def spread(self) -> Tensor:

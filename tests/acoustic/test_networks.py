@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import librosa
 import numpy as np
 import pytest
 import torch
@@ -48,6 +49,11 @@ def test_an_utterance_is_heard_alike_in_any_batch(preset, speaker):
     for one, span in zip(mels, spans, strict=True):
         alone, (own,) = model.hear([one])
         torch.testing.assert_close(together[slice(*span)], alone[slice(*own)], atol=1e-4, rtol=1e-4)
+
+
+def test_the_filters_are_librosas():
+    wanted = librosa.filters.mel(sr=16000, n_fft=256, n_mels=40, fmin=80, norm=None)
+    np.testing.assert_allclose(mel_filters().T, wanted, atol=1e-6)
 
 
 def test_a_click_lands_in_the_step_that_covers_it():

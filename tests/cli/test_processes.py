@@ -65,3 +65,11 @@ def test_shell_completion(typed, offered):
 
 def test_the_version_is_printed_before_the_process_ends():
     assert subprocess.check_output([*COMMAND, "--version"], text=True) == version("aligncli") + "\n"
+
+
+def test_training_needs_nowhere_to_keep_compiled_code(example, tmp_path):
+    """As in a container whose packages and home are both read-only."""
+    nowhere = "from numba.core.caching import CacheImpl; CacheImpl._locator_classes = []; "
+    command = [*COMMAND[:2], nowhere + COMMAND[2], "train", example, tmp_path / "model"]
+    subprocess.run([*command, "--effort", "0.01"], check=True)
+    assert (tmp_path / "model").is_file()
