@@ -56,7 +56,7 @@ def adapt(
     measure, unit = ("boundary error", "ms") if reference else ("surprise per phone", "nats")
     verdict = f"Wrote {out}" if adapted.gained else f"No gain, so {out} is the base model unchanged"
     summary = (
-        f"On {adapted.held_out} held-out utterances, mean {measure} went from "
-        f"{adapted.before:.2f} to {adapted.after:.2f} {unit}. {verdict}."
+        f"Learned from {adapted.minutes:.1f} min. On the held-out utterances ({adapted.held_out}), "
+        f"mean {measure} went from {adapted.before:.2f} to {adapted.after:.2f} {unit}. {verdict}."
     )
     learning.finish(adapted.failures, summary, quiet)

@@ -85,7 +85,7 @@ def _check_belonging(
     ):
         raise InputError(
             "the transcript does not match the audio: "
-            f"only {len(trusted)} of its {len(judged)} words were heard"
+            f"of its {len(judged)} words, only {len(trusted)} could be heard"
         )
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import torch
 
+from aligncli.acoustic.encoder import STRIDE
 from aligncli.acoustic.inventory import Units
 from aligncli.acoustic.mels import FRAME_RATE
 from aligncli.matching.cutting import Cutter
@@ -50,4 +51,6 @@ def pieces(
     ):
         words = [example.words[index] for index in piece.words]
         if any(words) and sum(map(least_frames, words)) <= len(piece.frames):
-            yield replace(part(piece.frames), words=words)
+            # On the stride, a piece is heard as `align` hears it within the whole.
+            start = piece.frames.start - piece.frames.start % STRIDE
+            yield replace(part(range(start, piece.frames.stop)), words=words)

@@ -17,6 +17,10 @@ from aligncli.matching.graph import SILENCE
 from aligncli.matching.matcher import SHORTEST, Match
 from aligncli.training.examples import Example, Labels
 
+UNMOVED = 0.002  # seconds from the model's boundary, within which the person left it as it was
+OVERLOOKED = 0.01  # seconds by which one that was left may still be out
+BY_CHANCE = 0.02  # the share that can differ when an untouched piece is aligned again
+
 _read_tiers = lru_cache(8)(read_speaker_tiers)
 
 
@@ -65,6 +69,20 @@ class References:
         found = list(map(Interval, times, times[1:], [labels[phone] for phone in match.phones]))
         first, last = max(0, self.start - offset), min(length, self.end - offset)
         return [b for b in phone_boundaries(corrected, found) if first <= b.reference <= last]
+
+
+def was_corrected(boundaries: Sequence[Boundary]) -> bool:
+    return sum(abs(b.error) > UNMOVED for b in boundaries) > BY_CHANCE * len(boundaries)
+
+
+def reference_errors(found: Sequence[Boundary], original: Sequence[Boundary]) -> list[float]:
+    """In seconds. `original` are the boundaries of the model whose output was corrected.
+
+    People move only what is plainly wrong. Were the rest taken as exact, no model could beat the
+    one that placed them.
+    """
+    left = {b.reference for b in original if abs(b.error) <= UNMOVED}
+    return [max(0, abs(b.error) - OVERLOOKED * (b.reference in left)) for b in found]
 
 
 def corrected_labels(match: Match, boundaries: Sequence[Boundary]) -> Labels:

@@ -6,6 +6,8 @@ from praatio.textgrid import IntervalTier, Textgrid
 from aligncli import Aligner
 from aligncli.acoustic.model_file import BUNDLED
 from aligncli.corpus import Audio
+from aligncli.evaluation import Boundary
+from aligncli.training.references import reference_errors
 
 LATE = 0.02
 
@@ -30,12 +32,12 @@ def correct(path, phones, shift):
     grid.save(str(path), "long_textgrid", True)
 
 
-def test_it_learns_the_convention_of_the_corrected_stretch(cli, interview, tmp_path):
+@pytest.mark.parametrize("rest, options", [(-LATE, ["--end", 75]), (0, [])])
+def test_it_learns_the_convention_of_the_corrected_stretch(cli, interview, tmp_path, rest, options):
+    """The stretch needs naming only if the rest is not as the model left it."""
     audio, text, phones = interview
-    correct(tmp_path / "long.TextGrid", phones, lambda time: LATE if time < 75 else 0)
-    result = cli(
-        "adapt", audio, tmp_path / "model", "--reference", tmp_path, "--end", 75, "--effort", 0.35
-    )
+    correct(tmp_path / "long.TextGrid", phones, lambda time: LATE if time < 75 else rest)
+    result = cli("adapt", audio, tmp_path / "model", "--reference", tmp_path, *options)
     assert result.exit_code == 0 and "held-out" in result.stderr and "Wrote" in result.stderr
     adapted = Aligner.load(tmp_path / "model").align(audio, text)
     ends = np.array([phone.end for phone in phones])
@@ -43,6 +45,14 @@ def test_it_learns_the_convention_of_the_corrected_stretch(cli, interview, tmp_p
         word.end - ends[np.abs(ends + LATE / 2 - word.end).argmin()] for word in adapted.words
     ]
     assert np.median(shifts) == pytest.approx(LATE, abs=0.005) and adapted.status == "ok"
+
+
+def test_a_boundary_that_was_left_alone_is_right_within_10_ms():
+    def placed(*times):
+        return [Boundary(at, time, 0, "end", "a", "b") for at, time in enumerate(times)]
+
+    errors = reference_errors(placed(0.008, 1.025, 2.008), original=placed(0, 1.001, 2.03))
+    assert errors == pytest.approx([0, 0.015, 0.008])
 
 
 def test_with_nothing_to_gain_it_writes_the_base_model(cli, interview, tmp_path):
