@@ -26,6 +26,9 @@ from measuring import (
     tool,
 )
 
+from aligncli.corpus import read_textgrid
+from aligncli.evaluation import phone_boundaries
+
 sys.path.insert(0, str(ROOT / "examples"))
 from festival_speech import synthesise  # noqa: E402
 
@@ -41,6 +44,18 @@ def report(name, case, out):
         f"covered {phones['covered']:.1f}% and {words['covered']:.1f}%",
         flush=True,
     )
+
+
+def correct(path, reference):
+    """Move only those phone boundaries that are over 20 ms from the reference's."""
+    grid, truth = read_textgrid(path), read_textgrid(reference).getTier("phones").entries
+    phones = grid.getTier("phones")
+    found = phone_boundaries(truth, phones.entries)
+    moves = {b.hypothesis: b.reference for b in found if abs(b.error) > 0.02}
+    edges = np.maximum.accumulate([moves.get(t, t) for p in phones.entries for t in p[:2]])
+    moved = zip(edges[::2], edges[1::2], (p.label for p in phones.entries), strict=True)
+    grid.replaceTier("phones", phones.new(entries=[p for p in moved if p[0] < p[1]]))
+    grid.save(str(path), "long_textgrid", True)
 
 
 class Benchmarks:
@@ -77,20 +92,27 @@ class Benchmarks:
             report("  PocketSphinx", case, out)
 
     def adapted(self):
+        self.adapt("adapted", TIMIT / "reference")
+
+    def corrected(self):
+        run(*ALIGNCLI, "align", TIMIT / "corpus", out := self.new(), *self.model)
+        for path in out.rglob("*.TextGrid"):
+            correct(path, TIMIT / "reference" / path.relative_to(out))
+        self.adapt("adapted to a few corrections", out)
+
+    def adapt(self, name, reference):
         """On seven speakers' boundaries, and measured on the eighth, in turn."""
         out, slowest = self.new(), 0
         for speaker in sorted((TIMIT / "corpus").iterdir()):
             others, model = self.new(), self.new()
-            shutil.copytree(
-                TIMIT / "reference", others, ignore=shutil.ignore_patterns(speaker.name)
-            )
+            shutil.copytree(reference, others, ignore=shutil.ignore_patterns(speaker.name))
             cost = run(
                 *ALIGNCLI, "adapt", TIMIT / "corpus", model, "--reference", others, *self.model
             )
             run(*ALIGNCLI, "align", speaker, aligned := self.new(), "--model", model)
             shutil.copytree(aligned, out / speaker.name)
             slowest = max(slowest, cost.seconds)
-        report(f"adapted (in at most {slowest:.0f} s)", TIMIT, out)
+        report(f"{name} (in at most {slowest:.0f} s)", TIMIT, out)
 
     def trained(self):
         self.train("trained on librispeech_4h", LIBRISPEECH, TIMIT)
@@ -119,7 +141,7 @@ class Benchmarks:
 
 
 def main():
-    names = ["bundled", "adapted", "trained", "presets", "letters"]
+    names = ["bundled", "adapted", "corrected", "trained", "presets", "letters"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=names, default=names)
     parser.add_argument("--model", type=Path, help="in place of the bundled one")
