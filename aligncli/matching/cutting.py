@@ -24,6 +24,7 @@ IN_A_ROW = 5  # words that are not heard one after another by chance
 
 # An anchor is checked by a search around it, and gives a cut in the middle of that.
 TRIES, AROUND, MIDDLE, WORDS_AROUND = 4, 350, 200, 25
+PHRASE, RECURS_WITHIN = 9, 30  # words
 
 
 class Cut(NamedTuple):
@@ -83,6 +84,8 @@ class Cutter:
 
     def _confirm(self, frame: int, word: int) -> Cut | None:
         """A cut in the longest pause nearby, if the words there run on as they are written."""
+        if self._recurs(word):
+            return None
         window = range(max(0, frame - AROUND), min(self.frames, frame + AROUND))
         before = self._few(range(word - 1, max(0, word - WORDS_AROUND) - 1, -1))
         after = self._few(range(word, min(len(self.words), word + WORDS_AROUND)))
@@ -98,6 +101,13 @@ class Cutter:
         best = changes[np.diff(spoken)[changes].argmax()]
         at = (spoken[best] + 1 + spoken[best + 1]) // 2
         return Cut(window.start + first + int(at), int(middle[spoken[best + 1]]))
+
+    def _recurs(self, word: int) -> bool:
+        """Whether its phrase is repeated nearby, so that an anchor may be a repetition out."""
+        start = max(0, word - PHRASE // 2)
+        phrase = self.words[start : start + PHRASE]
+        nearby = range(max(0, start - RECURS_WITHIN), start + RECURS_WITHIN + 1)
+        return sum(self.words[at : at + PHRASE] == phrase for at in nearby) > 1
 
     def _step(self, start: Cut, frames: int, last_word: int, under_way: bool) -> Cut:
         """Cut a window well before its end, which has not been heard in context."""
