@@ -156,7 +156,7 @@ class Aligner:
         )
 
     def _mels(self, audio: Audio) -> tuple[torch.Tensor, np.ndarray]:
-        return Block(audio.read(SAMPLE_RATE), slice(None)).mels(self.model.filters)
+        return Block(audio.read(SAMPLE_RATE), slice(None)).mels(self.device)
 
     def _align_short(self, jobs: Sequence[_Job]) -> dict[int, Alignment | InputError]:
         heard, spans = self.model.hear([job.mels for job in jobs])

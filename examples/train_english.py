@@ -16,7 +16,7 @@ from aligncli.corpus import Failure, Recording, Utterance, read_corpus
 from aligncli.training.train import train
 from aligncli.training.workshop import Settings
 
-EFFORT = 1.2
+EFFORT = 3
 
 
 def read_an4(root: Path) -> Iterator[Recording]:

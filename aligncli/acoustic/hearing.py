@@ -23,9 +23,9 @@ class Block(NamedTuple):
     samples: np.ndarray
     own: slice  # its frames, less the margins that it shares with its neighbours
 
-    def mels(self, filters: torch.Tensor) -> tuple[torch.Tensor, np.ndarray]:
+    def mels(self, device: torch.device | None = None) -> tuple[torch.Tensor, np.ndarray]:
         """Its log mels, margins included, and the decibels of each of its own frames."""
-        power = mel_power(torch.from_numpy(self.samples).to(filters.device), filters)
+        power = mel_power(torch.from_numpy(self.samples).to(device))
         frames = audible(power).view(-1, STEPS_PER_FRAME)[self.own]
         return log_mels(power), frames.sum(1).add_(1e-12).log10_().mul_(10).cpu().numpy()
 

@@ -23,12 +23,15 @@ class Conv(nn.Linear):
 
 
 class Residual(nn.Module):
-    def __init__(self, width: int, dilation: int = 1) -> None:
+    """Only a deep stack needs `normalised`, which takes as long as a narrow convolution."""
+
+    def __init__(self, width: int, dilation: int = 1, normalised: bool = False) -> None:
         super().__init__()
-        self.norm, self.conv = nn.LayerNorm(width), Conv(width, width, 3, dilation)
+        self.norm = nn.LayerNorm(width) if normalised else nn.Identity()
+        self.conv = Conv(width, width, 3, dilation)
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
-        return self.conv(self.norm(x).relu_()).add_(x)
+        return self.conv(self.norm(x).relu()).add_(x)
 
 
 class Context(nn.Module):
@@ -39,7 +42,7 @@ class Context(nn.Module):
         self.stride = stride
         self.stack = nn.Sequential(
             nn.Linear(channels * stride, width),
-            *(Residual(width, dilation) for dilation in dilations),
+            *(Residual(width, dilation, normalised=True) for dilation in dilations),
             nn.LayerNorm(width),
             nn.ReLU(inplace=True),
             nn.Linear(width, channels * stride),

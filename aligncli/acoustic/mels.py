@@ -21,13 +21,13 @@ RUMBLE_BANDS = 2
 FLOOR = 3e-8  # of the loud frames' power: anything quieter is simply silence
 
 
-def mel_power(samples: torch.Tensor, filters: torch.Tensor) -> torch.Tensor:
+def mel_power(samples: torch.Tensor) -> torch.Tensor:
     """[samples] to [steps, BANDS]; a last, partial frame is completed with silence."""
     lead = (WINDOW - HOP) // 2
     padded = nn.functional.pad(samples, (lead, lead + -len(samples) % FRAME_SAMPLES))
     spectrum = torch.fft.rfft(padded.unfold(0, WINDOW, HOP) * _window(samples.device))
     squares = torch.view_as_real(spectrum).square_()
-    return (squares[..., 0] + squares[..., 1]) @ filters
+    return (squares[..., 0] + squares[..., 1]) @ mel_filters(samples.device)
 
 
 def audible(power: torch.Tensor) -> torch.Tensor:
@@ -53,9 +53,10 @@ def mean_spectrum(mels: torch.Tensor) -> torch.Tensor:
 
 
 @cache
-def mel_filters() -> torch.Tensor:
+def mel_filters(device: torch.device | None = None) -> torch.Tensor:
     """[bins, BANDS]"""
-    return filterbank(SAMPLE_RATE, WINDOW, BANDS, 80, SAMPLE_RATE / 2, unit_area=False).T
+    filters = filterbank(SAMPLE_RATE, WINDOW, BANDS, 80, SAMPLE_RATE / 2, unit_area=False)
+    return filters.T.contiguous().to(device)
 
 
 @cache

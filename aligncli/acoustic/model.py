@@ -11,7 +11,7 @@ from aligncli.acoustic.encoder import AlignmentEncoder, Distance, EncoderConfig
 from aligncli.acoustic.inventory import STATES, Inventory
 from aligncli.acoustic.judge import Judge
 from aligncli.acoustic.layers import reach
-from aligncli.acoustic.mels import BANDS, STEPS_PER_FRAME, WINDOW
+from aligncli.acoustic.mels import STEPS_PER_FRAME
 from aligncli.acoustic.packing import Span, frame_spans, pack
 from aligncli.acoustic.refiner import Refiner
 from aligncli.errors import SetupError
@@ -28,7 +28,6 @@ class ModelConfig:
 
 
 class Model(nn.Module):
-    filters: torch.Tensor
     membership: torch.Tensor
 
     def __init__(self, config: ModelConfig) -> None:
@@ -41,13 +40,12 @@ class Model(nn.Module):
         self.refiner = Refiner(len(self.inventory.sound_labels), self.encoder.width)
         self.judge = Judge()
         self.reach = reach(self.encoder.query_stack) + reach(self.refiner) // STEPS_PER_FRAME + 1
-        self.register_buffer("filters", torch.zeros(WINDOW // 2 + 1, BANDS))
         members = nn.functional.one_hot(self.encoder.sounds[:-1].repeat_interleave(STATES))
         self.register_buffer("membership", members / members.sum(0), persistent=False)
 
     @property
     def device(self) -> torch.device:
-        return self.filters.device
+        return self.membership.device
 
     def pack(self, mels: Sequence[torch.Tensor]) -> tuple[torch.Tensor, list[Span]]:
         """Utterances as one conditioned sequence, and the frames that each has in it."""

@@ -28,7 +28,7 @@ def match_long(
     model = matcher.model
 
     def hear(block: Block) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        mels, loudness = block.mels(model.filters)
+        mels, loudness = block.mels(model.device)
         heard = model.hear_one(mels)[block.own]
         sounds = transcribe(matcher.scores(heard, model.encoder.units()), model.inventory)
         return heard.half().cpu().numpy(), sounds, loudness

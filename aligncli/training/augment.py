@@ -145,7 +145,7 @@ def _white(steps: int, rng: Rng) -> torch.Tensor:
 @cache
 def _white_noise() -> torch.Tensor:
     samples = torch.randn(120 * SAMPLE_RATE, generator=torch.Generator().manual_seed(0))
-    power = mel_power(samples, mel_filters())
+    power = mel_power(samples)
     return power / power.mean(0)
 
 

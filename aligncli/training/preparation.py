@@ -6,7 +6,7 @@ import torch
 
 from aligncli.acoustic.hearing import blocks
 from aligncli.acoustic.inventory import Inventory
-from aligncli.acoustic.mels import SAMPLE_RATE, STEPS_PER_FRAME, mel_filters
+from aligncli.acoustic.mels import SAMPLE_RATE, STEPS_PER_FRAME
 from aligncli.corpus import Failure, Utterance
 from aligncli.errors import InputError
 from aligncli.matching.graph import check_fit
@@ -60,5 +60,5 @@ def prepare(
 
 def _mels(chunks: Iterator) -> Iterator[torch.Tensor]:
     for block in blocks(chunks, MARGIN):
-        mels, _ = block.mels(mel_filters())
+        mels, _ = block.mels()
         yield mels.unflatten(0, (-1, STEPS_PER_FRAME))[block.own]

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aligncli.acoustic.encoder import PRESETS, Distance, EncoderConfig
-from aligncli.acoustic.mels import FRAME_RATE, mel_filters
+from aligncli.acoustic.mels import FRAME_RATE
 from aligncli.acoustic.model import Model, ModelConfig, choose_device
 from aligncli.acoustic.model_file import model_bytes
 from aligncli.corpus import Failure, Input
@@ -30,6 +30,9 @@ from aligncli.training.preparation import collect_phones
 from aligncli.training.workshop import Settings, Workshop, open_workshop
 
 STEPS_FOR_AN_HOUR, GROWTH = 1700, 0.32  # ten times the speech takes about twice the steps
+# The early lessons are sized for a course of at most this many steps. In longer ones the search
+# settles on boundaries of its own, too far from their landmarks to be drawn back.
+EARLY_COURSE = 2700
 EARLY_EXAMPLES = 4000  # the short early rounds would not get through more
 GAUSSIAN_FRAMES = 25 * 60 * FRAME_RATE  # more teaches them nothing
 
@@ -61,23 +64,25 @@ def train(
         phones = collect_phones(shop.utterances, Lexicon(spelling, entries))
         phones |= set(ARPABET if spelling == "english" else ())
         model = Model(ModelConfig(encoder, sorted(phones), spelling, distance, dict(entries or {})))
-        model.filters.copy_(mel_filters())
         model.to(device).requires_grad_(False)
         shop.read(Lexicon(spelling, entries, phones), model)
         gaussians, numbers = _warm_start(shop, model)
 
         steps = STEPS_FOR_AN_HOUR * shop.hours**GROWTH
         course, speech = shop.course(model, steps), shop.transcribed(numbers)
-        course.teach(0.12, (8e-3, 2e-3), speech, partial(warm_start_loss, teacher=gaussians))
+        early = min(1, EARLY_COURSE / course.steps)
+        warm_start = partial(warm_start_loss, teacher=gaussians)
+        course.teach(0.12 * early, (8e-3, 2e-3), speech, warm_start)
         # Briefly, because these losses mend gross errors but let boundaries drift.
-        course.teach(0.015, (1e-3, 1e-3), speech, partial(forward_sum_loss, binarisation=0.0))
-        course.teach(0.015, (1e-3, 2e-4), speech, partial(forward_sum_loss, binarisation=0.5))
+        for rates, binarisation in ((1e-3, 1e-3), 0.0), ((1e-3, 2e-4), 0.5):
+            loss = partial(forward_sum_loss, binarisation=binarisation)
+            course.teach(0.015 * early, rates, speech, loss)
         # Each round's labels start nearer their landmarks than those of the round before.
         some = numbers[:: 1 + len(numbers) // EARLY_EXAMPLES]
         for share, chosen, matcher in (
-            (0.1, some, Matcher(model, distance, refine=False, exact=True)),
-            (0.15, some, Matcher(model, distance, exact=True)),
-            (0.6, numbers, Matcher(model, distance)),
+            (0.1 * early, some, Matcher(model, distance, refine=False, exact=True)),
+            (0.15 * early, some, Matcher(model, distance, exact=True)),
+            (1 - 0.4 * early, numbers, Matcher(model, distance)),
         ):
             if not course.is_ahead:
                 shop.label(matcher, chosen, lambda _, match, mels: landmark_labels(match, mels))

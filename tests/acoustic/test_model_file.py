@@ -41,8 +41,11 @@ def test_a_model_comes_back_whole(tmp_path):
             lambda: edited(lambda h, _: h["config"]["encoder"].update(context_width=10**6)),
             "damaged",
         ),
-        (lambda: edited(lambda _, weights: weights.pop("filters")), "damaged"),
-        (lambda: edited(lambda _, weights: weights["filters"].fill_(torch.nan)), "not numbers"),
+        (lambda: edited(lambda _, weights: weights.pop("refiner.before")), "damaged"),
+        (
+            lambda: edited(lambda _, weights: weights["refiner.before"].fill_(torch.nan)),
+            "not numbers",
+        ),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, cause):

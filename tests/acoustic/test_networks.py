@@ -59,14 +59,14 @@ def test_the_filters_are_librosas():
 def test_a_click_lands_in_the_step_that_covers_it():
     samples = torch.zeros(20 * FRAME_SAMPLES + 1)
     samples[11 * HOP + HOP // 2] = 1
-    power = mel_power(samples, mel_filters()).sum(1)
+    power = mel_power(samples).sum(1)
     assert len(power) == 42 and power.argmax() == 11
     assert float(power[10] / power[12]) == pytest.approx(1, abs=1e-4)
 
 
 def test_mels_ignore_gain_and_a_constant_offset():
     samples = torch.randn(8000, generator=torch.Generator().manual_seed(0))
-    plain, changed = (log_mels(mel_power(x, mel_filters())) for x in (samples, samples / 100 + 0.3))
+    plain, changed = (log_mels(mel_power(x)) for x in (samples, samples / 100 + 0.3))
     torch.testing.assert_close(
         changed[2:-2] - changed[50, 9], plain[2:-2] - plain[50, 9], atol=0.01, rtol=0
     )

@@ -8,7 +8,7 @@ import torch
 
 from aligncli import Aligner
 from aligncli.acoustic.encoder import PRESETS
-from aligncli.acoustic.mels import log_mels, mel_filters, mel_power
+from aligncli.acoustic.mels import log_mels, mel_power
 from aligncli.acoustic.model_file import load_model
 from aligncli.corpus import read_corpus
 from aligncli.evaluation import evaluate
@@ -27,7 +27,7 @@ def test_landmarks_find_an_abrupt_change_to_within_half_a_window():
         prepend=hum[:1]
     )
     samples = torch.where(time < 0.213, 1e-3 * hiss, torch.where(time < 0.567, hum, hiss))
-    mels = log_mels(mel_power(samples, mel_filters())).numpy()
+    mels = log_mels(mel_power(samples)).numpy()
     for error in -3, 0, 3:
         found = landmarks(mels, np.array([0, 21 + error, 57 - error, 100]), np.array([0, 1, 2]))
         assert found.tolist() == pytest.approx([0, 21.3, 56.7, 100], abs=0.8)
