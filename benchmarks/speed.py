@@ -6,6 +6,7 @@ TEST_CLEAN is LibriSpeech's folder of that name. Each line ends with its target 
 """
 
 import argparse
+import os
 import shutil
 import statistics
 import sys
@@ -61,6 +62,14 @@ class Benchmarks:
         score = run(*ALIGNCLI, "score", self.folder, "--device", self.device)
         self.report("score test-clean", self.folder, score)
 
+    def checks(self):
+        review = run(*ALIGNCLI, "review", self.folder, self.out(), "--device", self.device)
+        self.report("review test-clean", self.folder, review)
+        l2, cosine = self.out(), self.out()
+        run(*ALIGNCLI, "align", self.folder, l2)
+        run(*ALIGNCLI, "align", self.folder, cosine, "--distance", "cosine")
+        self.report("evaluate test-clean", self.folder, run(*ALIGNCLI, "evaluate", l2, cosine))
+
     def cores(self):
         start = self.align(EXAMPLE).seconds
         one, two = (self.align(self.folder, "--jobs", jobs).seconds - start for jobs in (1, 2))
@@ -106,6 +115,9 @@ class Benchmarks:
             theirs = median(lambda: mfa(EXAMPLE.parent, self.out(), EXAMPLE))
             line += f"; mfa align_one {theirs:.2f} s"
         print(line, "[at most 1 s more than the imports, and less than MFA]")
+        uncompiled = os.environ | {"NUMBA_CACHE_DIR": str(self.out())}
+        first = run(*ALIGNCLI, "align", EXAMPLE, self.out(), env=uncompiled)
+        print(f"the same with nothing compiled yet: {first.seconds:.2f} s [10]")
         print(f"--help: {median(lambda: run(*ALIGNCLI, '--help')):.2f} s [0.4]")
 
         aligner, times = Aligner.load(device=self.device), []
@@ -118,7 +130,7 @@ class Benchmarks:
 
 
 def main():
-    names = ["corpus", "cores", "hour", "awkward", "short"]
+    names = ["corpus", "checks", "cores", "hour", "awkward", "short"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("librispeech", type=Path)
     parser.add_argument("--only", nargs="+", choices=names, default=names)
