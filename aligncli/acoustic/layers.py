@@ -17,9 +17,8 @@ class Conv(nn.Linear):
         # As pictures one row high, because only those are read channels last without a copy.
         kernels = self.weight.view(self.out_features, 1, -1, x.shape[1]).permute(0, 3, 1, 2)
         row = x[None, None].permute(0, 3, 1, 2)
-        return torch.conv2d(row, kernels, self.bias, 1, (0, self.reach), (1, self.dilation))[
-            0, :, 0
-        ].T
+        out = torch.conv2d(row, kernels, self.bias, 1, (0, self.reach), (1, self.dilation))
+        return out[0, :, 0].T
 
 
 class Residual(nn.Module):

@@ -108,7 +108,7 @@ def _label(shop: Workshop, matcher: Matcher, references: References | None) -> l
         return shop.believed(numbers)
     placed = [number for number in numbers if shop.examples.labels(number).placed.any()]
     # What nobody has looked at would teach the model to stay as it is.
-    touched = [n for n in placed if (shop.examples[n].id, shop.examples[n].start) in corrected]
+    touched = [n for n in placed if ((x := shop.examples[n]).id, x.start) in corrected]
     return touched if len(touched) > 1 else placed
 
 

@@ -71,8 +71,12 @@ class References:
         return [b for b in phone_boundaries(corrected, found) if first <= b.reference <= last]
 
 
+def _was_moved(boundary: Boundary) -> bool:
+    return abs(boundary.error) > UNMOVED
+
+
 def was_corrected(boundaries: Sequence[Boundary]) -> bool:
-    return sum(abs(b.error) > UNMOVED for b in boundaries) > BY_CHANCE * len(boundaries)
+    return sum(map(_was_moved, boundaries)) > BY_CHANCE * len(boundaries)
 
 
 def reference_errors(found: Sequence[Boundary], original: Sequence[Boundary]) -> list[float]:
@@ -81,7 +85,7 @@ def reference_errors(found: Sequence[Boundary], original: Sequence[Boundary]) ->
     People move only what is plainly wrong. Were the rest taken as exact, no model could beat the
     one that placed them.
     """
-    left = {b.reference for b in original if abs(b.error) <= UNMOVED}
+    left = {b.reference for b in original if not _was_moved(b)}
     return [max(0, abs(b.error) - OVERLOOKED * (b.reference in left)) for b in found]
 
 
