@@ -4,7 +4,7 @@ from aligncli.corpus.audio import Audio
 from aligncli.corpus.layouts import read_corpus
 from aligncli.corpus.records import Failure, Input, Recording, Turn, Utterance
 from aligncli.corpus.tiers import read_textgrid
-from aligncli.text.files import read_text
+from aligncli.files import read_text
 
 __all__ = [
     "Audio",

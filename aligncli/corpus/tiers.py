@@ -11,7 +11,7 @@ from aligncli.corpus.elan import parse_elan
 from aligncli.corpus.records import Recording, Utterance
 from aligncli.corpus.textgrid import Tier, parse_textgrid
 from aligncli.errors import InputError
-from aligncli.text.files import read_text
+from aligncli.files import read_text
 
 if TYPE_CHECKING:
     from praatio.textgrid import Textgrid

@@ -13,10 +13,10 @@ from filelock import FileLock
 from aligncli.corpus import Failure, Recording
 from aligncli.corpus.layouts.ids import STATE_FOLDER
 from aligncli.errors import InputError, SetupError
+from aligncli.files import digest, digest_file, fingerprint, write_atomically
 from aligncli.outputs.aligned import AlignedRecording
 from aligncli.outputs.formats import Formats
 from aligncli.runs import journal, summaries
-from aligncli.runs.files import digest, digest_file, fingerprint, write_atomically
 from aligncli.runs.journal import Entry
 from aligncli.runs.shards import Shard
 

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from aligncli.files import atomic
 from aligncli.outputs.plain import encode, json_line
-from aligncli.runs.files import atomic
 
 SUFFIX = ".journal"
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from aligncli.corpus import Failure
 from aligncli.errors import SetupError
+from aligncli.files import digest, fingerprint, write_atomically
 from aligncli.outputs.aligned import AlignedRecording
 from aligncli.outputs.review.page import SIGNATURE, Row, page, script
 from aligncli.outputs.review.passages import Attention, passages
-from aligncli.runs.files import digest, fingerprint, write_atomically
 
 _PASSAGES, _SUFFIX = "passages", ".passage.js"
 

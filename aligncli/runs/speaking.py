@@ -10,8 +10,8 @@ from aligncli.corpus import Audio, Recording
 from aligncli.corpus.layouts.ids import STATE_FOLDER
 from aligncli.errors import InputError, SetupError
 from aligncli.evaluation.tiers import read_speaker_tiers
+from aligncli.files import atomic
 from aligncli.outputs.aligned import AlignedRecording
-from aligncli.runs.files import atomic
 from aligncli.vocoder import wav
 from aligncli.vocoder.resynthesis import Resynthesiser
 from aligncli.vocoder.track import Interval

@@ -6,13 +6,13 @@ from operator import itemgetter
 from pathlib import Path
 
 from aligncli.corpus import Failure
+from aligncli.files import atomic, digest, digest_file, write_atomically
 from aligncli.outputs.aligned import AlignedUtterance
 from aligncli.outputs.durations import durations_line
 from aligncli.outputs.frames import Framing
 from aligncli.outputs.plain import encode
 from aligncli.outputs.report import ReportRow, guesses, write_report
 from aligncli.runs import journal
-from aligncli.runs.files import atomic, digest, digest_file, write_atomically
 
 REPORT, DURATIONS, GUESSED = "report.csv", "durations.jsonl", "guessed.dict"
 OPENINGS = {REPORT: b"id,status,confidence,guessed,", DURATIONS: b'{"id": '}

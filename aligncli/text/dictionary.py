@@ -6,7 +6,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from aligncli.errors import InputError, SetupError
-from aligncli.text.files import read_text
+from aligncli.files import read_text
 from aligncli.text.word import Pronunciation, key_of
 
 Line = tuple[int, str, list[str]]  # its number, its word, and what follows

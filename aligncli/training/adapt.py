@@ -16,8 +16,8 @@ from aligncli.acoustic.model import Model, choose_device
 from aligncli.acoustic.model_file import load_model, model_bytes
 from aligncli.corpus import Failure, Input
 from aligncli.errors import SetupError
+from aligncli.files import digest_file, write_atomically
 from aligncli.matching.matcher import LEAST_LIKELY, Match, Matcher
-from aligncli.runs.files import digest_file, write_atomically
 from aligncli.text import Lexicon, Pronunciation
 from aligncli.training.examples import Example, Labels
 from aligncli.training.labelling import landmark_labels, match_one

@@ -12,7 +12,7 @@ from safetensors.torch import load_file, save
 from aligncli.acoustic.encoder import DISTANCES, Distance
 from aligncli.acoustic.mels import FRAME_RATE
 from aligncli.acoustic.model import Model
-from aligncli.runs.files import write_atomically
+from aligncli.files import write_atomically
 from aligncli.threads import ordered_map
 from aligncli.training.augment import Rng
 from aligncli.training.optimiser import Optimiser

@@ -9,8 +9,8 @@ import numpy as np
 import torch
 
 from aligncli.acoustic.mels import BANDS, FRAME_RATE, STEPS_PER_FRAME
+from aligncli.files import write_atomically
 from aligncli.matching.graph import Variants
-from aligncli.runs.files import write_atomically
 
 LONGEST_EXAMPLE = 30 * FRAME_RATE  # that a lesson takes; longer ones are cut into pieces
 

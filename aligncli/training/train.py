@@ -16,8 +16,8 @@ from aligncli.acoustic.mels import FRAME_RATE
 from aligncli.acoustic.model import Model, ModelConfig, choose_device
 from aligncli.acoustic.model_file import model_bytes
 from aligncli.corpus import Failure, Input
+from aligncli.files import write_atomically
 from aligncli.matching.matcher import Matcher
-from aligncli.runs.files import write_atomically
 from aligncli.text import ARPABET, Lexicon, Pronunciation, Spelling
 from aligncli.text.phones import NOISES, PAUSES
 from aligncli.training.calibration import calibrate

@@ -14,8 +14,8 @@ from aligncli.acoustic.mels import FRAME_RATE
 from aligncli.acoustic.model import Model
 from aligncli.corpus import Failure, Input, Recording, Utterance
 from aligncli.errors import SetupError
+from aligncli.files import fingerprint
 from aligncli.matching.matcher import Match, Matcher
-from aligncli.runs.files import fingerprint
 from aligncli.text import Lexicon
 from aligncli.threads import one_torch_thread, ordered_map, usable_cores
 from aligncli.training.course import Course, Pool, Report

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from aligncli.corpus.records import Failure, Input, Recording, Utterance
 from aligncli.errors import InputError
-from aligncli.text.files import read_text
+from aligncli.files import read_text
 
 
 class _Table(dict[str, list[str]]):

@@ -14,7 +14,7 @@ from aligncli.corpus.layouts.sidecars import MAX_MEGABYTES, transcribed, transcr
 from aligncli.corpus.layouts.tables import parse_table
 from aligncli.corpus.records import Failure, Input, Recording, Utterance
 from aligncli.errors import InputError
-from aligncli.text.files import decode, read_text
+from aligncli.files import decode, read_text
 
 SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv")
 # Manifests round their durations, which must not cost a file its last frames.

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from aligncli.corpus.audio import AUDIO_SUFFIXES
 from aligncli.corpus.layouts.sidecars import MAX_MEGABYTES
 from aligncli.errors import InputError
-from aligncli.text.files import read_text
+from aligncli.files import read_text
 
 Fields = Mapping[str, Any]
 

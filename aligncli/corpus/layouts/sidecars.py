@@ -13,7 +13,7 @@ from aligncli.corpus.layouts.ids import duplicate
 from aligncli.corpus.records import TIERED_SUFFIXES, Failure, Input, Recording, Utterance
 from aligncli.corpus.tiers import tiered_recording
 from aligncli.errors import InputError
-from aligncli.text.files import read_text
+from aligncli.files import read_text
 
 TRANSCRIPT_SUFFIXES = (".lab", ".normalized.txt", ".txt", ".original.txt", ".textgrid", ".eaf")
 MAX_MEGABYTES = 20
