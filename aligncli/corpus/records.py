@@ -21,6 +21,7 @@ class Utterance:
     duration: float | None = None  # seconds; None: to the end of the file
     channel: int | None = None  # from 0; None: all of them, mixed
     slack: float = 0.0  # a duration that ends this near the file's end is its length, rounded
+    language: str | None = None  # as a manifest wrote it; None: the run's language
 
     def open_audio(self) -> Audio:
         if self.slack and self.duration is not None:

@@ -202,3 +202,13 @@ def test_kaldi_segments_share_a_textgrid_unless_one_speaker_overlaps(tmp_path):
     assert shared.speakers == ("ann", "bob")
     times = [(u.id, u.offset, u.duration) for u in shared.utterances]
     assert times == [("u2", 0, 1), ("u3", 0.5, 1), ("u1", 1, None)]
+
+
+def test_a_row_may_name_its_language(tmp_path):
+    rows = [
+        {"audio_filepath": "a.wav", "text": "oui", "language": "fr"},
+        {"audio_filepath": "b.wav", "locale": "pt-BR"},
+        {"audio_filepath": "a.wav", "id": "c", "text": "yes", "language": ""},
+    ]
+    lay_out(tmp_path, AUDIO | {"wavs/b.txt": "sim", "m.jsonl": json_lines(*rows)})
+    assert [u.language for u in utterances(tmp_path / "m.jsonl")] == ["fr", "pt-BR", None]

@@ -5,6 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -137,6 +138,14 @@ def _id(row: Row, roots: list[str]) -> str:
 
 
 def _recording(id: str, row: Row, manifest: Path | None) -> Input:
+    input = _transcribed(id, row, manifest)
+    if isinstance(input, Failure) or not row.language:
+        return input
+    utterances = tuple(replace(each, language=row.language) for each in input.utterances)
+    return replace(input, utterances=utterances)
+
+
+def _transcribed(id: str, row: Row, manifest: Path | None) -> Input:
     if row.text is None:
         beside = None if row.offset else transcript_beside(row.audio)
         return transcribed(id, row.audio, beside, row.speaker)

@@ -25,6 +25,7 @@ TEXT_KEYS = (
     *("text", "sentence", "transcript", "transcription", "textfilepath"),
 )
 SPEAKER_KEYS = ("speaker", "speakerid", "speakername", "clientid")
+LANGUAGE_KEYS = ("language", "locale", "lang", "languagecode")
 START_KEYS = ("offset", "start", "starttime", "begin", "begintime")
 END_KEYS = ("end", "endtime")
 AUDIO_FOLDERS = ("clips", "wavs", "wav", "audio")
@@ -38,6 +39,7 @@ class Row(NamedTuple):
     speaker: str | None
     offset: float | None
     duration: float | None
+    language: str | None
 
 
 @lru_cache(256)
@@ -56,8 +58,8 @@ def parse_row(fields: Fields, base: Path) -> Row:
     duration = _seconds(fields, ["duration"]) if end is None else end - (offset or 0)
     if end is not None and end <= (offset or 0):
         raise InputError(f"it ends at {end:g} s, which is not after its start")
-    speaker = _string(fields, SPEAKER_KEYS)
-    return Row(audio, name, id, _text(fields, base), speaker, offset, duration or None)
+    speaker, language = _string(fields, SPEAKER_KEYS), _string(fields, LANGUAGE_KEYS)
+    return Row(audio, name, id, _text(fields, base), speaker, offset, duration or None, language)
 
 
 def label(fields: Fields) -> str | None:
