@@ -1,10 +1,12 @@
 """Reading text files, writing files atomically, and hashing them."""
 
+import errno
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from hashlib import file_digest, sha256
 from pathlib import Path
+from tempfile import gettempdir
 
 from charset_normalizer import from_bytes
 
@@ -55,6 +57,18 @@ def atomic(path: Path) -> Iterator[Path]:
 def write_atomically(path: Path, content: bytes) -> None:
     with atomic(path) as partial:
         partial.write_bytes(content)
+
+
+@contextmanager
+def naming_full_tmpdir() -> Iterator[None]:
+    """For code that writes temporary files, whose errors would not say which disk is full."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        message = f"the temporary folder {gettempdir()} is full: set TMPDIR to one with more room"
+        raise OSError(error.errno, message) from None
 
 
 def digest(content: bytes) -> str:

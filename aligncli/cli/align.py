@@ -1,12 +1,13 @@
 """`aligncli align`"""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from aligncli.cli import options
+from aligncli.cli.format_options import FormatOptions
+from aligncli.cli.options import OUTPUT
 from aligncli.errors import SetupError
 
 if TYPE_CHECKING:
@@ -16,92 +17,57 @@ if TYPE_CHECKING:
     from aligncli.outputs.frames import Framing
     from aligncli.runs.folder import OutputFolder
 
-_OUTPUT = "Output"
-
-
-class Format(StrEnum):
-    TEXTGRID = "textgrid"
-    SHORT_TEXTGRID = "short-textgrid"
-    JSON = "json"
-    CTM = "ctm"
-    PHONE_CTM = "phone-ctm"
-    SRT = "srt"
-    VTT = "vtt"
-    NPY = "npy"
-
 
 def align(
-    corpus: options.Corpus,
+    corpus: options.CorpusOptions,
     out: Annotated[
         str, Argument(metavar="OUT", help="A folder, or - for JSON lines on standard output.")
     ],
-    text: options.Text = None,
-    formats: Annotated[
-        list[Format] | None,
-        Option(
-            "--format",
-            "-f",
-            metavar="NAME",
-            case_sensitive=False,
-            help=f"What to write for each recording: {', '.join(Format)}. Repeatable.",
-            show_default=Format.TEXTGRID.value,
-            rich_help_panel=_OUTPUT,
-        ),
-    ] = None,
-    silence_label: Annotated[
-        str, Option(help="The label of a pause in a TextGrid.", rich_help_panel=_OUTPUT)
-    ] = "",
+    files: FormatOptions,
     sample_rate: Annotated[
         int,
         Option(
-            min=1, max=10**6, help="Of the frames that durations count.", rich_help_panel=_OUTPUT
+            min=1, max=10**6, help="Of the frames that durations count.", rich_help_panel=OUTPUT
         ),
     ] = 22050,
     hop_length: Annotated[
-        int, Option(min=1, max=10**6, help="Samples in each such frame.", rich_help_panel=_OUTPUT)
+        int, Option(min=1, max=10**6, help="Samples in each such frame.", rich_help_panel=OUTPUT)
     ] = 256,
     no_center: Annotated[
         bool,
-        Option("--no-center", help="Count frames as HiFi-GAN does.", rich_help_panel=_OUTPUT),
+        Option("--no-center", help="Count frames as HiFi-GAN does.", rich_help_panel=OUTPUT),
     ] = False,
     strict: Annotated[
-        bool, Option("--strict", help="Fail doubtful utterances too.", rich_help_panel=_OUTPUT)
+        bool, Option("--strict", help="Fail doubtful utterances too.", rich_help_panel=OUTPUT)
     ] = False,
     overwrite: Annotated[
         bool,
         Option(
             "--overwrite",
             help="Replace files in OUT that were corrected, or that aligncli did not write.",
-            rich_help_panel=_OUTPUT,
+            rich_help_panel=OUTPUT,
         ),
     ] = False,
-    model: options.Model = None,
-    dictionary: options.Dictionary = None,
-    distance: options.Distance = None,
-    variants: options.Variants = "dictionary",
-    prior_weight: options.PriorWeight = 0.0,
-    device: options.Device = "auto",
-    jobs: options.Jobs = None,
+    *,
+    aligning: options.AlignerOptions,
+    running: options.RunOptions,
     shard: options.Shard = None,
-    quiet: options.Quiet = False,
 ) -> None:
     """Write TextGrids, phone durations and a report."""
     from aligncli.cli.running import Run, load_aligner
-    from aligncli.outputs.formats import Formats
     from aligncli.outputs.frames import Framing
     from aligncli.runs.folder import OutputFolder
 
-    if out == "-" and formats:
+    if out == "-" and files.names:
         raise SetupError("--format needs a folder as OUT: standard output takes JSON lines only")
-    names = tuple(sorted({name.value for name in formats or [Format.TEXTGRID]}))
-    wanted = Formats(names, Framing(sample_rate, hop_length, not no_center), silence_label)
-    run = Run(corpus, text, shard, jobs, quiet)
-    aligner = load_aligner(model, dictionary, distance, device, variants, prior_weight)
+    wanted = files.formats(Framing(sample_rate, hop_length, not no_center))
+    run = Run(corpus, running, shard)
+    aligner = load_aligner(aligning, running.device)
     if out == "-":
         _print(run, aligner, wanted.framing, strict)
     else:
-        source = None if run.live else Path(corpus)
-        inputs = [path for path in (source, model, dictionary) if path]
+        source = corpus.path
+        inputs = [path for path in (source, aligning.model, aligning.dictionary) if path]
         settings = f"{aligner.fingerprint} {strict}"
         folder = OutputFolder(Path(out), wanted, settings, source, run.shard, overwrite, inputs)
         _save(run, aligner, folder, strict)

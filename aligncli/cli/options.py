@@ -1,28 +1,27 @@
-"""Arguments and options that mean the same in every command that has them."""
+"""Arguments and options that mean the same in every command that has them.
 
+A command takes a whole group by naming its dataclass as a parameter's type: see `Application`.
+"""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
-_ALIGNING, _RUNNING = "Aligning", "Running"
+if TYPE_CHECKING:
+    from aligncli.corpus import Input
 
-Corpus = Annotated[
-    str,
-    Argument(
-        metavar="CORPUS",
-        help="A folder, a manifest, one audio file, or - for JSON lines on standard input.",
-        show_default=False,
-    ),
-]
-Text = Annotated[str | None, Option("--text", help="The transcript, if CORPUS is one audio file.")]
+ALIGNING, OUTPUT, RUNNING = "Aligning", "Output", "Running"  # the panels of --help
+
 Model = Annotated[
     Path | None,
     Option(
         "--model",
         help="A file that `train` or `adapt` wrote.",
-        show_default="the bundled English model",
-        rich_help_panel=_ALIGNING,
+        show_default="the bundled model",
+        rich_help_panel=ALIGNING,
     ),
 ]
 Dictionary = Annotated[
@@ -30,7 +29,7 @@ Dictionary = Annotated[
     Option(
         "--dictionary",
         help="Lines of `word phones`, which replace the built-in entries for those words.",
-        rich_help_panel=_ALIGNING,
+        rich_help_panel=ALIGNING,
     ),
 ]
 Distance = Annotated[
@@ -39,29 +38,12 @@ Distance = Annotated[
         "--distance",
         help="How a frame is compared with a phone.",
         show_default="the model's own",
-        rich_help_panel=_ALIGNING,
-    ),
-]
-Variants = Annotated[
-    Literal["dictionary", "first"],
-    Option(
-        "--variants",
-        help="Let the audio pick among a word's pronunciations, or keep the first.",
-        rich_help_panel=_ALIGNING,
-    ),
-]
-PriorWeight = Annotated[
-    float,
-    Option(
-        "--prior-weight",
-        min=0,
-        help="How strongly to expect an even speaking rate.",
-        rich_help_panel=_ALIGNING,
+        rich_help_panel=ALIGNING,
     ),
 ]
 Device = Annotated[
     Literal["auto", "cpu", "cuda"],
-    Option("--device", help="auto takes a GPU if there is one.", rich_help_panel=_RUNNING),
+    Option("--device", help="auto takes a GPU if there is one.", rich_help_panel=RUNNING),
 ]
 Jobs = Annotated[
     int | None,
@@ -71,8 +53,12 @@ Jobs = Annotated[
         min=1,
         help="How many cores to use.",
         show_default="all",
-        rich_help_panel=_RUNNING,
+        rich_help_panel=RUNNING,
     ),
+]
+Quiet = Annotated[
+    bool,
+    Option("--quiet", "-q", help="Print no progress and no summary.", rich_help_panel=RUNNING),
 ]
 Shard = Annotated[
     str | None,
@@ -80,11 +66,63 @@ Shard = Annotated[
         "--shard",
         metavar="K/N",
         help="Do only the Kth of N parts of the corpus, counting from 1.",
-        rich_help_panel=_RUNNING,
+        rich_help_panel=RUNNING,
     ),
 ]
-Quiet = Annotated[
-    bool,
-    Option("--quiet", "-q", help="Print no progress and no summary.", rich_help_panel=_RUNNING),
-]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Corpus = Annotated[
+    str,
+    Argument(
+        metavar="CORPUS",
+        help="A folder, a manifest, one audio file, or - for JSON lines on standard input.",
+        show_default=False,
+    ),
+]
+Text = Annotated[str | None, Option("--text", help="The transcript, if CORPUS is one audio file.")]
+
+
+@dataclass(frozen=True)
+class CorpusOptions:
+    """The arguments of `read_corpus`, by name."""
+
+    corpus: Corpus
+    text: Text = None
+
+    def read(self, require_text: bool = True) -> Iterator["Input"]:
+        from aligncli.corpus import read_corpus
+
+        return read_corpus(**asdict(self), require_text=require_text)
+
+    @property
+    def path(self) -> Path | None:
+        """None for standard input."""
+        return None if self.corpus == "-" else Path(self.corpus)
+
+
+@dataclass(frozen=True)
+class AlignerOptions:
+    """The arguments of `Aligner.load`, by name."""
+
+    model: Model = None
+    dictionary: Dictionary = None
+    distance: Distance = None
+    variants: Annotated[
+        Literal["dictionary", "first"],
+        Option(
+            help="Let the audio pick among a word's pronunciations, or keep the first.",
+            rich_help_panel=ALIGNING,
+        ),
+    ] = "dictionary"
+    prior_weight: Annotated[
+        float,
+        Option(
+            min=0, help="How strongly to expect an even speaking rate.", rich_help_panel=ALIGNING
+        ),
+    ] = 0.0
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    device: Device = "auto"
+    jobs: Jobs = None
+    quiet: Quiet = False

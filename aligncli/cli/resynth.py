@@ -12,12 +12,11 @@ from aligncli.errors import SetupError
 
 
 def resynth(
-    corpus: options.Corpus,
+    corpus: options.CorpusOptions,
     out: Annotated[
         str,
         Argument(metavar="OUT", help="A folder for WAV files, or - for one on standard output."),
     ],
-    text: options.Text = None,
     source: Annotated[
         Literal["alignment", "mel"],
         Option("--from", help="Speak the aligned phones, or the recording's own spectrogram."),
@@ -33,15 +32,10 @@ def resynth(
         str,
         Option(metavar="NAME", help="bundled, griffin-lim, or a UnivNet's folder or hub name."),
     ] = "griffin-lim",
-    model: options.Model = None,
-    dictionary: options.Dictionary = None,
-    distance: options.Distance = None,
-    variants: options.Variants = "dictionary",
-    prior_weight: options.PriorWeight = 0.0,
-    device: options.Device = "auto",
-    jobs: options.Jobs = None,
+    *,
+    aligning: options.AlignerOptions,
+    running: options.RunOptions,
     shard: options.Shard = None,
-    quiet: options.Quiet = False,
 ) -> None:
     """Speak the alignment back, to check it by ear."""
     from aligncli.cli.running import Run, load_aligner
@@ -50,8 +44,8 @@ def resynth(
         raise SetupError("--from mel does not use --alignments")
     if alignments and not alignments.is_dir():
         raise SetupError(f"--alignments needs a folder of TextGrids, and {alignments} is not one")
-    aligning = source == "alignment" and not alignments
-    run = Run(corpus, text, shard, jobs, quiet, require_text=aligning)
+    by_model = source == "alignment" and not alignments
+    run = Run(corpus, running, shard, require_text=by_model)
     if out == "-":
         if sys.stdout.isatty():
             raise SetupError("a terminal cannot take audio: pipe it to a player, or name a folder")
@@ -65,8 +59,8 @@ def resynth(
 
     with one_torch_thread():
         speaking = Speaking(Resynthesiser.load(vocoder), None if out == "-" else Path(out), stereo)
-        if aligning:
-            aligner = load_aligner(model, dictionary, distance, device, variants, prior_weight)
+        if by_model:
+            aligner = load_aligner(aligning, running.device)
             results = run.align(aligner, lambda x: speaking.aligned(x, aligner.threads), "Speaking")
         else:
             results = run.each(

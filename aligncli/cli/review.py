@@ -10,9 +10,8 @@ from aligncli.errors import SetupError
 
 
 def review(
-    corpus: options.Corpus,
+    corpus: options.CorpusOptions,
     out: Annotated[Path, Argument(metavar="OUT", help="A folder for the page and its passages.")],
-    text: options.Text = None,
     below: Annotated[
         float | None,
         Option(min=0, max=1, metavar="P", help="Keep only passages with a word below this."),
@@ -20,14 +19,9 @@ def review(
     attention: Annotated[
         bool, Option("--attention", help="Also show the soft attention, with the path over it.")
     ] = False,
-    model: options.Model = None,
-    dictionary: options.Dictionary = None,
-    distance: options.Distance = None,
-    variants: options.Variants = "dictionary",
-    prior_weight: options.PriorWeight = 0.0,
-    device: options.Device = "auto",
-    jobs: options.Jobs = None,
-    quiet: options.Quiet = False,
+    *,
+    aligning: options.AlignerOptions,
+    running: options.RunOptions,
 ) -> None:
     """Write a page to look at and listen to the doubtful parts."""
     from aligncli.cli.running import Run, load_aligner, tell
@@ -37,8 +31,8 @@ def review(
 
     if str(out) == "-":
         raise SetupError("the page needs a folder as OUT")
-    run = Run(corpus, text, None, jobs, quiet)
-    aligner = load_aligner(model, dictionary, distance, device, variants, prior_weight)
+    run = Run(corpus, running)
+    aligner = load_aligner(aligning, running.device)
     folder = ReviewFolder(out, aligner.attention if attention else None, below)
     folder.prepare()
     rows: list[Row] = []
@@ -46,7 +40,7 @@ def review(
     for done in run.align(aligner, folder.save):
         rows += done.value or ()
         failures += done.failures
-    folder.finish("Standard input" if run.live else Path(corpus).resolve().name, rows, failures)
-    if not quiet:
+    folder.finish(corpus.path.resolve().name if corpus.path else "Standard input", rows, failures)
+    if not running.quiet:
         tell(f"Open {folder.index.resolve().as_uri()}")
     run.exit()

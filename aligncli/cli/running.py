@@ -8,16 +8,17 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
+from dataclasses import asdict
 from datetime import timedelta
-from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 import typer
 
 from aligncli.cli.application import SOME_FAILED
+from aligncli.cli.options import AlignerOptions, CorpusOptions, Device, RunOptions
 from aligncli.cli.progress import progress, shows_progress
-from aligncli.corpus import Input, Recording, read_corpus
+from aligncli.corpus import Input, Recording
 from aligncli.outputs.aligned import AlignedRecording
 from aligncli.outputs.plain import encode, one_line
 from aligncli.runs.aligning import Aligning
@@ -29,14 +30,7 @@ if TYPE_CHECKING:
     from aligncli.aligner import Aligner
 
 
-def load_aligner(
-    model: Path | None,
-    dictionary: Path | None,
-    distance: Any,
-    device: Any,
-    variants: Any,
-    prior_weight: float,
-) -> "Aligner":
+def load_aligner(options: AlignerOptions, device: Device) -> "Aligner":
     gc.disable()  # all that loading makes is kept, so looking for garbage in it only takes time
     try:
         import torch
@@ -47,15 +41,7 @@ def load_aligner(
         # The run shares out the cores itself, and these libraries' threads cannot be forked.
         torch.set_num_threads(1)
         threadpool_limits(1, "blas")
-        return Aligner.load(
-            model,
-            dictionary=dictionary,
-            distance=distance,
-            device=device,
-            variants=variants,
-            prior_weight=prior_weight,
-            threads=1,
-        )
+        return Aligner.load(**asdict(options), device=device, threads=1)
     finally:
         gc.freeze()
         gc.enable()
@@ -77,16 +63,15 @@ def tell(message: str) -> None:
 class Run:
     def __init__(
         self,
-        corpus: str,
-        text: str | None,
-        shard: str | None,
-        jobs: int | None,
-        quiet: bool,
+        corpus: CorpusOptions,
+        options: RunOptions,
+        shard: str | None = None,
         require_text: bool = True,
     ) -> None:
         self.shard = Shard.parse(shard) if shard else Shard()
-        self.live, self.quiet, self.cores = corpus == "-", quiet, jobs or usable_cores()
-        found = read_corpus(corpus, text, require_text)
+        self.live, self.quiet = corpus.path is None, options.quiet
+        self.cores = options.jobs or usable_cores()
+        found = corpus.read(require_text)
         self.inputs: Iterable[Input] = (x for x in found if x.id in self.shard)
         self.counts: Counter[str] = Counter()
         self._seconds, self._started = 0.0, monotonic()

@@ -11,8 +11,7 @@ if TYPE_CHECKING:
 
 
 def score(
-    corpus: options.Corpus,
-    text: options.Text = None,
+    corpus: options.CorpusOptions,
     per: Annotated[
         Literal["word", "utterance", "phone"], Option(help="What a row stands for.")
     ] = "word",
@@ -21,15 +20,10 @@ def score(
         Option(min=0, max=1, metavar="P", help="Print only the rows with less confidence."),
     ] = None,
     as_json: options.Json = False,
-    model: options.Model = None,
-    dictionary: options.Dictionary = None,
-    distance: options.Distance = None,
-    variants: options.Variants = "dictionary",
-    prior_weight: options.PriorWeight = 0.0,
-    device: options.Device = "auto",
-    jobs: options.Jobs = None,
+    *,
+    aligning: options.AlignerOptions,
+    running: options.RunOptions,
     shard: options.Shard = None,
-    quiet: options.Quiet = False,
 ) -> None:
     """Print each word's times and the confidence that it is right."""
     from aligncli.cli.running import Run, emit, load_aligner
@@ -42,8 +36,8 @@ def score(
         rows = (row for utterance in aligned.utterances for row in scores.rows(utterance, per))
         return "".join(line(row) for row in rows if below is None or row["confidence"] < below)
 
-    run = Run(corpus, text, shard, jobs, quiet)
-    aligner = load_aligner(model, dictionary, distance, device, variants, prior_weight)
+    run = Run(corpus, running, shard)
+    aligner = load_aligner(aligning, running.device)
     if not as_json:
         emit("\t".join(scores.COLUMNS[per]) + "\n")
     for done in run.align(aligner, lines, "Scoring"):

@@ -10,12 +10,13 @@ import soundfile
 from praatio.textgrid import IntervalTier, Textgrid, openTextgrid
 
 from aligncli.cli import running
+from aligncli.cli.options import AlignerOptions
 
 
 @pytest.fixture(autouse=True)
 def loaded_once(monkeypatch, aligner):
     load = running.load_aligner
-    defaults = (None, None, None, "auto", "dictionary", 0.0)
+    defaults = (AlignerOptions(), "auto")
     monkeypatch.setattr(running, "load_aligner", lambda *x: aligner if x == defaults else load(*x))
     monkeypatch.setattr(aligner, "threads", aligner.threads)  # put back afterwards
 
