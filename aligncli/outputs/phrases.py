@@ -1,0 +1,73 @@
+"""Where a transcript's clauses, sentences and lines end, and which word owns which punctuation."""
+
+import re
+from collections.abc import Sequence
+from enum import IntEnum
+from itertools import pairwise
+from typing import NamedTuple
+
+_SENTENCE_END = re.compile(r"[.!?…؟۔।॥։።][\"'”’»)\]]*\s|[。！？]")
+_CLAUSE_END = re.compile(r"[,;:()—–،؛，、；：]|\s-+\s|--")
+_ABBREVIATION = re.compile(r"(?:\w\.)*[^\W\dI]|Mrs?|Ms|Dr|St|Prof|Mt|Jr|Sr|vs")
+_OPENS_NEXT_WORD = re.compile(r"\s\S*\Z|[「『（“‘《〈]+\Z")
+_OPENING_MARK = re.compile(r"\s[«‹¿¡]\s+\Z")  # French sets a space after it
+_NARROWEST_PAGE = 30  # characters: shorter lines of equal length are a list, or verse
+
+
+class Boundary(IntEnum):
+    NONE = 0
+    CLAUSE = 1
+    SENTENCE = 2
+
+
+class Token(NamedTuple):
+    """A word with the punctuation around it, which is `text[first:last]`, and what follows it."""
+
+    first: int
+    last: int
+    boundary: Boundary
+    ends_line: bool
+    ends_paragraph: bool
+
+
+def tokens(text: str, spans: Sequence[tuple[int, int]]) -> list[Token]:
+    """One for each word's span. Together they cover the text, so most start with a space."""
+    found, first = [], 0
+    for (start, end), (following, _) in pairwise(spans):
+        gap = text[end:following]
+        cut = re.search(r"[\r\n]", gap) or _OPENING_MARK.search(gap) or _OPENS_NEXT_WORD.search(gap)
+        last = end + cut.start() if cut else max(following, end)
+        abbreviated = gap.startswith(".") and _ABBREVIATION.fullmatch(text, start, end)
+        if _SENTENCE_END.search(gap) and not abbreviated and not _runs_on(gap, text[following]):
+            boundary = Boundary.SENTENCE
+        else:
+            boundary = Boundary.CLAUSE if gap != " " and _is_clause_end(gap) else Boundary.NONE
+        lines = gap.count("\n") or gap.count("\r")
+        found.append(Token(first, last, boundary, lines > 0, lines > 1))
+        first = last
+    return [*found, Token(first, len(text), Boundary.SENTENCE, True, True)] if spans else []
+
+
+def _runs_on(gap: str, following: str) -> bool:
+    """`“Why?” he said` is one sentence."""
+    return following.islower() and "\n" not in gap and bool(re.search(r"[\"'”’»)…]|\.\.", gap))
+
+
+def _is_clause_end(gap: str) -> bool:
+    return bool(_CLAUSE_END.search(gap) or _SENTENCE_END.search(gap) and gap != ". ")
+
+
+def is_hard_wrapped(text: str) -> bool:
+    """Whether its lines end where the page did, and not where a sentence or a verse does."""
+    lines = [" ".join(line.split()) for line in text.splitlines()]
+    breaks = [(line, following) for line, following in pairwise(lines) if line and following]
+    finished = sum(bool(_SENTENCE_END.search(f"{line} ", len(line) - 3)) for line, _ in breaks)
+    if finished >= len(breaks) / 2:
+        return False
+    if not text.isupper() and len(breaks) > 2 and not any(x[0].islower() for _, x in breaks):
+        return False  # verse starts every line with a capital
+    width = max(len(line) for line, _ in breaks)
+    full = sum(len(line) + 1 + len(following.split()[0]) > width for line, following in breaks)
+    within_lines = sum(len(_SENTENCE_END.findall(line[:-1])) for line in lines)
+    # In a proportional font, full lines differ in length; but sentences end anywhere in them.
+    return (width >= _NARROWEST_PAGE and full > 0.8 * len(breaks)) or within_lines > finished + 1
