@@ -21,12 +21,13 @@ from aligncli.aligner import Aligner
 from aligncli.alignment import Alignment
 from aligncli.corpus import Audio, Recording, read_corpus
 from aligncli.vocoder.decoder import Decoder, DecoderConfig
-from aligncli.vocoder.pitch import Pitch
-from aligncli.vocoder.track import PAUSE, UNCLEAR, Track
-from aligncli.vocoder.voice import Voice, measure
+from aligncli.vocoder.pitch import PitchTracker
+from aligncli.vocoder.track import NOISE_CODE, PAUSE_CODE, Track
+from aligncli.vocoder.voice import Voice, measure_voices
 
 EXCERPTS, PHONES = 16, 36  # per batch, and per excerpt
-NARROWBAND, STRESSLESS = 0.04, 0.1  # shares, as of telephone calls and of other aligners' labels
+NARROWBAND = 0.04  # the share of examples cut to 4 kHz, for telephone speech
+STRESSLESS = 0.1  # the share without stress digits, for other aligners' labels
 
 
 class Example(NamedTuple):
@@ -37,24 +38,26 @@ class Example(NamedTuple):
 
 
 def examples(corpus: Path, aligner: Aligner) -> Iterator[Example]:
-    pitch = Pitch(Decoder.mel)
+    tracker = PitchTracker(Decoder.transform)
     recordings = (r for r in read_corpus(corpus) if isinstance(r, Recording))
     utterances = (utterance for recording in recordings for utterance in recording.utterances)
     while batch := list(islice(utterances, 16)):
-        rate = pitch.mel.rate
+        rate = tracker.transform.rate
         pairs = [(Audio.from_samples(u.open_audio().read(rate), rate), u.text) for u in batch]
         for (audio, _), alignment in zip(pairs, aligner.align_batch(pairs), strict=True):
             if isinstance(alignment, Alignment) and alignment.phones:
-                yield example(audio, alignment, pitch)
+                yield example(audio, alignment, tracker)
 
 
-def example(audio: Audio, alignment: Alignment, pitch: Pitch) -> Example:
+def example(audio: Audio, alignment: Alignment, tracker: PitchTracker) -> Example:
     if random.random() < NARROWBAND:
         audio = Audio.from_samples(audio.read(8000), 8000)
-    mel = torch.cat(list(pitch.mel.stream(audio.blocks(pitch.mel.rate), chunk=10_000)))
+    mel = torch.cat(
+        list(tracker.transform.stream(audio.blocks(tracker.transform.rate), chunk=10_000))
+    )
     intervals = [(phone.start, phone.end, phone.label) for phone in alignment.phones]
-    track = Track.of(intervals, len(mel), pitch.mel.frame_rate)
-    return Example(track, *measure([mel], [track], pitch), mel.half(), pitch(mel))
+    track = Track.of(intervals, len(mel), tracker.transform.frame_rate)
+    return Example(track, *measure_voices([mel], [track], tracker), mel.half(), tracker(mel))
 
 
 def joined(chosen: list[Example]) -> tuple[Example, Tensor]:
@@ -64,12 +67,12 @@ def joined(chosen: list[Example]) -> tuple[Example, Tensor]:
         first = max(0, random.randrange(-PHONES // 2, max(1, len(track.phones) - PHONES // 2)))
         part, start = track.part(first, first + PHONES)
         length = int(part.ends[-1])
-        weights = torch.where(part.phones == PAUSE, 0.3, (part.phones != UNCLEAR).float())
-        weights[[0, -1]] *= part.phones[[0, -1]] == PAUSE  # their neighbours are strangers
+        weights = torch.where(part.phones == PAUSE_CODE, 0.3, (part.phones != NOISE_CODE).float())
+        weights[[0, -1]] *= part.phones[[0, -1]] == PAUSE_CODE  # they lack their real context
         tracks.append((part.phones, part.stresses * (random.random() > STRESSLESS), part.ends + at))
         voices.append([field.expand(len(part.phones), -1) for field in voice])
         span = slice(start, start + length)
-        frames.append((mel[span].float(), pitch[span], weights[part.owners(0, length)]))
+        frames.append((mel[span].float(), pitch[span], weights[part.phone_indices(0, length)]))
         at += length
     track, voice, (mel, pitch, weights) = (
         map(torch.cat, zip(*parts, strict=True)) for parts in (tracks, voices, frames)
@@ -84,7 +87,7 @@ def train(data: list[Example], steps: int, out: Path) -> None:
     def loss() -> Tensor:
         (track, voice, mel, pitch), weights = joined(random.choices(data, lengths, k=EXCERPTS))
         prediction, (step, voicing) = decoder(track, voice, 0, len(mel)), pitch.T
-        made = prediction.mel(decoder.pitch.combs[step.long()])
+        made = prediction.mel(decoder.tracker.combs[step.long()])
         spectral = F.smooth_l1_loss(made, mel, reduction="none", beta=0.5).mean(1)
         melodic = voicing * (prediction.pitch - step).abs() / 200
         return (spectral + melodic) @ weights / weights.sum()

@@ -17,8 +17,8 @@ import torch
 from torch import Tensor, nn
 
 from aligncli.training.optimiser import orthogonal
-from aligncli.vocoder import weights
 from aligncli.vocoder.generator import Generator, GeneratorConfig
+from aligncli.vocoder.network import Network
 from aligncli.vocoder.vocoders import SourceFilter
 
 CONFIG = GeneratorConfig(
@@ -35,7 +35,8 @@ CONFIG = GeneratorConfig(
     fold=4,
     sources=2,
 )
-BATCH, FRAMES, EDGE = 8, 64, 3
+BATCH, FRAMES = 8, 64  # excerpts in a batch, and frames in each
+EDGE = 3  # frames at each end that the loss skips, since their STFT windows see padding
 
 
 def excerpt(path: Path, hop: int) -> Tensor:
@@ -59,7 +60,7 @@ def spectral_loss(made: Tensor, real: Tensor) -> Tensor:
     return 100 * loss
 
 
-def fit(network: nn.Module, loss: Callable[[], Tensor], steps: int, rate: float, out: Path) -> None:
+def fit(network: Network, loss: Callable[[], Tensor], steps: int, rate: float, out: Path) -> None:
     """Muon for the matrices and Adam for the rest. It saves the network every 100 steps."""
     matrices = {p: torch.zeros_like(p) for p in network.parameters() if p.ndim > 1}
     adam = torch.optim.Adam([p for p in network.parameters() if p.ndim == 1], betas=(0.9, 0.98))
@@ -78,23 +79,23 @@ def fit(network: nn.Module, loss: Callable[[], Tensor], steps: int, rate: float,
         losses.append(value.item())
         if step % 100 == 0 or step == steps:
             print(f"step {step}: loss {fmean(losses[-100:]):.3f}, {process_time():.0f} s of CPU")
-            weights.save(network, network.config, out)
+            network.save(out)
 
 
 def train(paths: list[Path], steps: int, out: Path) -> None:
     generator = Generator(CONFIG)
     for parameter in generator.last.parameters():
-        parameter.detach().mul_(0.05)  # start from the plain source, which is already intelligible
+        parameter.detach().mul_(0.05)  # start from the excitation, which is already intelligible
     vocoder = SourceFilter(generator)
-    vocoder.rounds = 2  # with more, the filter would hide what the generator gets wrong
+    vocoder.iterations = 2  # with more, Griffin-Lim would hide what the generator gets wrong
 
     def loss() -> Tensor:
         real = torch.stack([excerpt(path, CONFIG.hop) for path in random.choices(paths, k=BATCH)])
-        mel = vocoder.mel(real)
-        hiss, phase = torch.randn_like(real), torch.rand(BATCH, 1).double()
-        source, _ = vocoder.pitch.source(vocoder.pitch(mel), hiss, phase)
-        seed = torch.randn(BATCH, FRAMES, CONFIG.noise_channels)
-        made = vocoder.render(mel, generator.front(vocoder.features(mel)), seed, source)
+        mel = vocoder.transform(real)
+        noise, phase = torch.randn_like(real), torch.rand(BATCH, 1).double()
+        excitation, _ = vocoder.tracker.excitation(vocoder.tracker(mel), noise, phase)
+        latent = torch.randn(BATCH, FRAMES, CONFIG.noise_channels)
+        made = vocoder.render(mel, generator.front(vocoder.normalise(mel)), latent, excitation)
         return spectral_loss(made, real)
 
     fit(generator, loss, steps, 3e-3, out)

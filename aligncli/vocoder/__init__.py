@@ -1,1 +1,1 @@
-"""Speaks an alignment, or a recording's mel, back: what `resynth` is made of."""
+"""Speech synthesis for `resynth`: phones and durations -> mel decoder -> vocoder -> samples."""

@@ -11,6 +11,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from aligncli.vocoder.layers import Conv, Front, Norm, Residual, Style, Upsample, pad
+from aligncli.vocoder.network import Network
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,9 @@ class GeneratorConfig:
     slope: float = 0.2
     causal: bool = False
     norm: Norm = "none"
-    front: tuple[int, ...] = ()  # the dilations of the front's blocks; none: no front
+    front: tuple[int, ...] = ()  # the dilations of a `Front` before the generator; empty: none
     fold: int = 1  # samples that each step of the last block makes; more is faster
-    sources: int = 0  # how many signals at the output's rate the last block also hears
+    sources: int = 0  # excitation signals, at the output's rate, that the last block also takes
 
     @property
     def style(self) -> Style:
@@ -43,7 +44,7 @@ class GeneratorConfig:
 
     @property
     def context(self) -> int:
-        """A bound on how many frames away the input can affect the output, front aside."""
+        """A bound on the receptive field, in frames to each side, not counting the front."""
         steps = accumulate(self.strides, mul)
         blocks = zip(steps, self.kernel_sizes, self.dilations, strict=True)
         layers = sum(2 + (size - 1) * (sum(ds) + len(ds)) / step for step, size, ds in blocks)
@@ -107,7 +108,11 @@ class Block(nn.Module):
         return x
 
 
-class Generator(nn.Module):
+class Generator(Network):
+    """Upsamples noise to a waveform, with kernels that are predicted from the mel."""
+
+    config_type = GeneratorConfig
+
     def __init__(self, config: GeneratorConfig) -> None:
         super().__init__()
         self.config, width, fold, style = config, config.channels, config.fold, config.style
@@ -126,7 +131,7 @@ class Generator(nn.Module):
         return self.after_front(self.front(mel) if self.front else mel, noise, source)
 
     def after_front(self, features: Tensor, noise: Tensor, source: Tensor | None = None) -> Tensor:
-        """The part with no memory, which can be run on overlapping chunks."""
+        """The convolutional part, which has no state and so can run on overlapping chunks."""
         *early, final = self.blocks
         x = self.first(noise.mT)
         for block in early:

@@ -18,7 +18,7 @@ Norm = Literal["none", "weight", "spectral", "group"]
 
 @dataclass(frozen=True)
 class Style:
-    """What all the convolutions of one network have in common."""
+    """The padding and normalisation that all the convolutions of one network share."""
 
     causal: bool = False
     norm: Norm = "none"
@@ -41,7 +41,7 @@ class StepNorm(nn.GroupNorm):
 
     def forward(self, input: Tensor) -> Tensor:
         steps = input.mT
-        return super().forward(steps.flatten(0, 1)).view(steps.shape).mT
+        return super().forward(steps.flatten(0, 1)).reshape(steps.shape).mT
 
 
 def pad(x: Tensor, before: int, after: int, reflect: bool = False) -> Tensor:
@@ -51,7 +51,7 @@ def pad(x: Tensor, before: int, after: int, reflect: bool = False) -> Tensor:
 
 
 class Conv(nn.Conv1d):
-    """n steps in, ceil(n / stride) out."""
+    """A padded convolution: n steps in, ceil(n / stride) out."""
 
     def __init__(
         self,
@@ -76,7 +76,7 @@ class Conv(nn.Conv1d):
 
 
 class Upsample(nn.ConvTranspose1d):
-    """n steps in, n * stride out."""
+    """A trimmed transposed convolution: n steps in, n * stride out."""
 
     def __init__(self, inputs: int, outputs: int, stride: int, style: Style) -> None:
         super().__init__(inputs, outputs, 2 * stride, stride)
@@ -89,14 +89,14 @@ class Upsample(nn.ConvTranspose1d):
 
 
 class Residual(nn.Sequential):
-    """Its layers, plus a skip round them."""
+    """Its layers, with a skip connection."""
 
     def forward(self, input: Tensor) -> Tensor:
         return input + super().forward(input)
 
 
 class Front(nn.Module):
-    """ELU residual blocks, then an LSTM with a skip. It takes [(batch,) frames, channels]."""
+    """A conditioning network over [(batch,) frames, channels]: residual blocks, then an LSTM."""
 
     def __init__(self, channels: int, dilations: tuple[int, ...], style: Style) -> None:
         super().__init__()

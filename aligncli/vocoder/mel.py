@@ -1,4 +1,7 @@
-"""Between samples and log-mel frames. Frame k is centred on row k of [frames, hop] samples."""
+"""The STFT, the log-mel spectrogram, and Griffin-Lim to invert it.
+
+Samples are shaped [frames, hop], and STFT frame k is centred on row k.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -9,16 +12,21 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from aligncli.filterbank import filterbank
+from aligncli.mel_filters import mel_filters
 from aligncli.vocoder.layers import pad
 from aligncli.vocoder.streams import CHUNK, framed, overlapped
 
-MOMENTUM = 0.9
+MOMENTUM = 0.9  # of fast Griffin-Lim: after 32 iterations, 0.5 and 0.99 leave a third more error
+_LIFTER_HZ = 570  # above any voice's pitch, so the liftered cepstrum holds no harmonics
 
 
 @dataclass(frozen=True)
-class Mel:
-    """Slaney's filters on STFT magnitudes. Methods take any leading batch dimensions."""
+class MelTransform:
+    """Slaney's mel filters on STFT magnitudes. Methods take any leading batch dimensions.
+
+    The defaults are those that the bundled networks were trained with. Their 40 ms window
+    resolves harmonics, so that pitch can be read from the mel.
+    """
 
     rate: int = 16000
     hop: int = 160
@@ -34,11 +42,11 @@ class Mel:
     def filters(self) -> Tensor:
         """[bands, bins]"""
         high = self.high or self.rate / 2
-        return filterbank(self.rate, self.fft_length, self.bands, self.low, high, unit_area=True)
+        return mel_filters(self.rate, self.fft_length, self.bands, self.low, high, unit_area=True)
 
     @cached_property
-    def spread(self) -> Tensor:
-        """[bands, bins]: interpolates a value per band to a value per bin."""
+    def to_bins(self) -> Tensor:
+        """[bands, bins]: interpolates a value per mel band to a value per STFT bin."""
         peaked = self.filters / self.filters.amax(1, keepdim=True)
         return peaked / peaked.sum(0).clamp(min=1e-3)
 
@@ -56,14 +64,14 @@ class Mel:
         """How many other frames a frame's window overlaps on each side."""
         return (self.fft_length - 1) // self.hop
 
-    def spectrum(self, samples: Tensor) -> Tensor:
+    def stft(self, samples: Tensor) -> Tensor:
         """[frames, hop] to complex [frames, bins]."""
         margin = self.fft_length - self.hop
         padded = pad(samples.flatten(-2)[..., None, :], margin // 2, margin - margin // 2, True)
         return torch.fft.rfft(padded[..., 0, :].unfold(-1, self.fft_length, self.hop) * self.window)
 
-    def samples(self, spectrum: Tensor) -> Tensor:
-        """The inverse of `spectrum`, for a hop that divides the FFT's length."""
+    def istft(self, spectrum: Tensor) -> Tensor:
+        """The inverse of `stft`, for a hop that divides the FFT's length."""
         pieces = torch.fft.irfft(spectrum, self.fft_length) * self.window
         weights = self.window.square().expand(pieces.shape[-2:])
         return self._overlap_add(pieces) / self._overlap_add(weights)
@@ -76,36 +84,38 @@ class Mel:
         start = (self.fft_length - self.hop) // 2
         return total.flatten(-2).narrow(-1, start, frames * self.hop).unflatten(-1, (frames, -1))
 
-    def levels(self, spectrum: Tensor) -> Tensor:
+    def _linear_mel(self, spectrum: Tensor) -> Tensor:
         power = spectrum.real.square() + spectrum.imag.square()
         return (power + self.power_floor).sqrt() @ self.filters.T
 
     def __call__(self, samples: Tensor) -> Tensor:
-        """[frames, hop] to [frames, bands]."""
-        return self.levels(self.spectrum(samples)).clamp(min=self.floor).log()
+        """[frames, hop] to the log-mel spectrogram, [frames, bands]."""
+        return self._linear_mel(self.stft(samples)).clamp(min=self.floor).log()
 
     def stream(self, blocks: Iterable[np.ndarray], chunk: int = CHUNK) -> Iterator[Tensor]:
         return overlapped(self, framed(blocks, self.hop), context=self.context, chunk=chunk)
 
-    def disperse(self, mel: Tensor, samples: Tensor) -> Tensor:
-        """Give `samples` the minimum phase of the mel's envelope, as a vocal tract would.
+    def minimum_phase(self, mel: Tensor, samples: Tensor) -> Tensor:
+        """All-pass filter `samples` with the minimum phase of the mel's spectral envelope.
 
-        Pulses then ring after they strike, not before, and peak no higher than real speech.
+        As in a vocal tract, each glottal pulse then decays after its onset and has no pre-echo,
+        which keeps the waveform's peaks as low as in real speech.
         """
-        envelope = mel @ self.spread + mel.mean(-1, keepdim=True) * (1 - self.spread.sum(0))
-        cepstrum = torch.fft.irfft(envelope)[..., : self.rate // 570]  # shorter than any period
+        envelope = mel @ self.to_bins + mel.mean(-1, keepdim=True) * (1 - self.to_bins.sum(0))
+        cepstrum = torch.fft.irfft(envelope)[..., : self.rate // _LIFTER_HZ]
         phase = 2 * torch.fft.rfft(cepstrum, self.fft_length).imag
-        return self.samples(self.spectrum(samples) * torch.polar(torch.ones_like(phase), phase))
+        return self.istft(self.stft(samples) * torch.polar(torch.ones_like(phase), phase))
 
-    def impose(self, mel: Tensor, samples: Tensor, rounds: int) -> Tensor:
-        """Filter `samples` until they have this mel, keeping their phases and fine structure.
+    def griffin_lim(self, mel: Tensor, samples: Tensor, iterations: int) -> Tensor:
+        """Fast Griffin-Lim, starting from `samples`.
 
-        Each round is one of Griffin and Lim's projections, made on bands instead of bins.
+        Each projection rescales mel bands, not STFT bins, so the fine structure of the starting
+        signal within a band survives.
         """
-        target, pushed = mel.exp(), samples
-        for done in range(rounds):
-            spectrum = self.spectrum(pushed)
-            gain = (target / self.levels(spectrum)) @ self.spread
-            previous, samples = samples, self.samples(spectrum * gain)
-            pushed = samples.lerp(previous, -MOMENTUM) if done else samples
+        target, extrapolated = mel.exp(), samples
+        for iteration in range(iterations):
+            spectrum = self.stft(extrapolated)
+            gain = (target / self._linear_mel(spectrum)) @ self.to_bins
+            previous, samples = samples, self.istft(spectrum * gain)
+            extrapolated = samples.lerp(previous, -MOMENTUM) if iteration else samples
         return samples

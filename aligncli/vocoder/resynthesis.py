@@ -9,17 +9,19 @@ import torch
 from torch import Tensor
 
 from aligncli.corpus import Audio
-from aligncli.vocoder.decoder import Decoder
+from aligncli.vocoder.decoder import BUNDLED_DECODER, Decoder
 from aligncli.vocoder.streams import framed, overlapped
 from aligncli.vocoder.track import Interval, Track
 from aligncli.vocoder.univnet import UnivNet
 from aligncli.vocoder.vocoders import GriffinLim, SourceFilter, Vocoder
-from aligncli.vocoder.voice import measure
+from aligncli.vocoder.voice import measure_voices
 
 
 class Resynthesiser:
+    """The mel decoder and a vocoder."""
+
     def __init__(self, vocoder: Vocoder) -> None:
-        self.vocoder, self.rate = vocoder, vocoder.mel.rate
+        self.vocoder, self.rate = vocoder, vocoder.transform.rate
 
     @classmethod
     def load(cls, name: str) -> "Resynthesiser":
@@ -30,7 +32,7 @@ class Resynthesiser:
 
     @cached_property
     def decoder(self) -> Decoder:
-        return Decoder.load()
+        return Decoder.load(BUNDLED_DECODER)
 
     def length(self, audio: Audio) -> int:
         """The number of samples that `speak` gives."""
@@ -47,38 +49,38 @@ class Resynthesiser:
 
         In stereo the recording is on the left.
         """
-        mel, left = self.vocoder.mel, self.length(audio)
+        transform, left = self.vocoder.transform, self.length(audio)
         original = _exactly(left, audio.blocks(self.rate))
-        mels = self._claimed(audio, speakers) if speakers is not None else mel.stream(original)
-        channels = [self.vocoder.speak(mels, threads=threads)]
+        mels = transform.stream(original) if speakers is None else self._decode(audio, speakers)
+        channels = [self.vocoder.synthesise(mels, threads=threads)]
         if stereo:
-            channels.insert(0, framed(_exactly(left, audio.blocks(self.rate)), mel.hop))
+            channels.insert(0, framed(_exactly(left, audio.blocks(self.rate)), transform.hop))
         for block in overlapped(lambda *parts: torch.stack(parts, -1), *channels, context=0):
             samples = block.flatten(0, 1)[:left].numpy()
             left -= len(samples)
             yield samples
 
-    def _claimed(self, audio: Audio, speakers: Sequence[Iterable[Interval]]) -> Iterator[Tensor]:
-        """The mel of the phones. Of the recording, only each speaker's averages get into it."""
-        decoder, mel = self.decoder, self.decoder.mel
-        length = max(1, round(audio.duration * mel.rate))
-        tracks = [Track.of(phones, -(-length // mel.hop), mel.frame_rate) for phones in speakers]
-        voices = measure(
-            mel.stream(_exactly(length, audio.blocks(mel.rate))), tracks, decoder.pitch
-        )
+    def _decode(self, audio: Audio, speakers: Sequence[Iterable[Interval]]) -> Iterator[Tensor]:
+        """The mel of the phones, in voices that are measured from the recording."""
+        decoder, transform = self.decoder, self.decoder.transform
+        length = max(1, round(audio.duration * transform.rate))
+        frames = -(-length // transform.hop)
+        tracks = [Track.of(phones, frames, transform.frame_rate) for phones in speakers]
+        recorded = transform.stream(_exactly(length, audio.blocks(transform.rate)))
+        voices = measure_voices(recorded, tracks, decoder.tracker)
         each = zip(*map(decoder.stream, tracks, voices), strict=True)
         mels = (torch.stack(chunks).amax(0) for chunks in each)
-        if self.vocoder.mel == mel:
+        if self.vocoder.transform == transform:
             return mels
-        # Harmonics lie differently in other bands, so the way to another mel is through sound.
-        resampler = soxr.ResampleStream(mel.rate, self.rate, 1)
+        # Mels cannot be interpolated to other bands without losing harmonics, so go by a waveform.
+        resampler = soxr.ResampleStream(transform.rate, self.rate, 1)
 
         def resampled() -> Iterator[np.ndarray]:
-            for block in SourceFilter.load().speak(mels):
+            for block in SourceFilter.load().synthesise(mels):
                 yield resampler.resample_chunk(block.flatten().numpy())
             yield resampler.resample_chunk(np.empty(0, np.float32), last=True)
 
-        return self.vocoder.mel.stream(_exactly(self.length(audio), resampled()))
+        return self.vocoder.transform.stream(_exactly(self.length(audio), resampled()))
 
 
 def _exactly(length: int, blocks: Iterable[np.ndarray]) -> Iterator[np.ndarray]:

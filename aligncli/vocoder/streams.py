@@ -6,9 +6,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from aligncli.chunks import rechunk
 from aligncli.threads import ordered_map
 
-CHUNK = 1000  # frames: enough to hide the overlap's cost
+CHUNK = 1000  # frames: ten times the longest context, so that little is computed twice
 
 
 def overlapped(
@@ -18,43 +19,28 @@ def overlapped(
     chunk: int = CHUNK,
     threads: int = 1,
 ) -> Iterator[Tensor]:
-    """`function` of the whole streams, worked out `chunk` frames at a time.
+    """`function` of the whole streams, computed `chunk` frames at a time.
 
     This is exact if no output frame depends on input more than `context` frames away.
     The first stream sets the length; the others may be longer, even endless.
     """
-    windows = zip(*(_windows(stream, context, chunk) for stream in streams), strict=False)
-    results = ordered_map(lambda xs: function(*(x[: len(xs[0])] for x in xs)), windows, threads)
-    for index, result in enumerate(results):
-        yield result[min(context, index * chunk) :][:chunk]
 
+    def apply(chunks: tuple[tuple[Tensor, slice], ...]) -> Tensor:
+        first, own = chunks[0]
+        return function(*(frames[: len(first)] for frames, _ in chunks))[own]
 
-def _windows(stream: Iterable[Tensor], context: int, chunk: int) -> Iterator[Tensor]:
-    """Each chunk, with as much of `context` on either side as the stream has."""
-    blocks, held, lead = iter(stream), torch.empty(0), 0
-    while True:
-        while len(held) < lead + chunk + context and (block := next(blocks, None)) is not None:
-            held = torch.cat([held, block])
-        if len(held) <= lead:
-            return
-        yield held[: lead + chunk + context]
-        done, lead = lead + chunk, min(context, lead + chunk)
-        held = held[done - lead :]
+    chunked = (rechunk(stream, chunk, context, concatenate=torch.cat) for stream in streams)
+    return ordered_map(apply, zip(*chunked, strict=False), threads)
 
 
 def framed(blocks: Iterable[np.ndarray], hop: int) -> Iterator[Tensor]:
     """Samples as rows of `hop`; the last row is filled up with zeros."""
-    rest = np.empty(0, np.float32)
-    for block in blocks:
-        samples = np.concatenate([rest, block])
-        whole, rest = np.split(samples, [len(samples) // hop * hop])
-        yield torch.from_numpy(whole).view(-1, hop)
-    if len(rest):
-        yield torch.from_numpy(np.pad(rest, (0, hop - len(rest))))[None]
+    for samples, _ in rechunk(blocks, hop * CHUNK):
+        yield torch.from_numpy(np.pad(samples, (0, -len(samples) % hop))).reshape(-1, hop)
 
 
-def noise(width: int) -> Iterator[Tensor]:
-    """Endless white noise, always the same, so that a frame's depends only on its position."""
+def white_noise(width: int) -> Iterator[Tensor]:
+    """An endless stream with a fixed seed, so that the same input gives the same output."""
     random = np.random.default_rng(width)
     while True:
         yield torch.from_numpy(random.standard_normal((256, width), np.float32))

@@ -1,4 +1,4 @@
-"""All that the mel decoder is told of what was said: one speaker's phones and their durations."""
+"""The mel decoder's text input: one speaker's phones and their durations."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,14 +10,14 @@ from aligncli.alignment import NOISE
 from aligncli.errors import InputError
 from aligncli.text import ARPABET
 
-PAUSE, UNCLEAR = 0, 1
+PAUSE_CODE, NOISE_CODE = 0, 1  # a phone's code is its index in PHONES
 PHONES = ("", NOISE.upper(), *sorted({phone.rstrip("012") for phone in ARPABET}))
 STRESSES = ("", "0", "1", "2")
 _CODES = {
     phone + digit: (number, stress)
     for number, phone in enumerate(PHONES)
     for stress, digit in enumerate(STRESSES)
-    if number > UNCLEAR or not digit
+    if number > NOISE_CODE or not digit
 }
 # Other aligners' pauses, and the allophones of full ARPAbet as the phones they stand for.
 _ALIASES = "SIL: SP: AX:AH0 IX:IH0 AXR:ER0 UX:UW DX:D NX:N EL:L EM:M EN:N HV:HH WH:W Q:T"
@@ -44,22 +44,22 @@ class Track:
                     f"cannot speak the phone {label!r} at {start:.2f} s: "
                     "--from alignment knows only ARPAbet"
                 )
-            if code[0] != PAUSE:
+            if code[0] != PAUSE_CODE:
                 if (first := min(round(start * frame_rate), frames)) > done:
-                    rows.append((PAUSE, 0, first))
+                    rows.append((PAUSE_CODE, 0, first))
                 done = min(max(round(end * frame_rate), done), frames)
                 rows.append((*code, done))
         if done < frames:
-            rows.append((PAUSE, 0, frames))
+            rows.append((PAUSE_CODE, 0, frames))
         return cls(*torch.tensor(rows).T.contiguous())
 
-    def owners(self, start: int, stop: int) -> Tensor:
+    def phone_indices(self, start: int, stop: int) -> Tensor:
         """The index of the phone that each of these frames is in."""
         return torch.searchsorted(self.ends, torch.arange(start, stop), right=True)
 
-    def sounds(self, start: int, stop: int) -> Tensor:
-        """The phone of each of these frames."""
-        return self.phones[self.owners(start, stop)]
+    def frame_phones(self, start: int, stop: int) -> Tensor:
+        """The code of each of these frames' phones."""
+        return self.phones[self.phone_indices(start, stop)]
 
     def part(self, first: int, stop: int) -> tuple["Track", int]:
         """These phones as a track of their own, and the frame at which it starts."""

@@ -14,8 +14,8 @@ from torch import Tensor
 
 from aligncli.errors import SetupError
 from aligncli.vocoder.generator import Generator, GeneratorConfig
-from aligncli.vocoder.mel import Mel
-from aligncli.vocoder.streams import CHUNK, noise, overlapped
+from aligncli.vocoder.mel import MelTransform
+from aligncli.vocoder.streams import CHUNK, overlapped, white_noise
 
 FILES = ("config.json", "preprocessor_config.json", "model.safetensors")
 
@@ -32,7 +32,7 @@ _GENERATOR = {
     "kernel_predictor_conv_size": "predictor_kernel_size",
     "leaky_relu_slope": "slope",
 }
-_MEL = {
+_TRANSFORM = {
     "sampling_rate": "rate",
     "hop_length": "hop",
     "win_length": "window_length",
@@ -43,7 +43,7 @@ _MEL = {
     "mel_floor": "power_floor",
     "compression_clip_val": "floor",
 }
-_PUBLISHED_MEL = Mel(24000, 256, 1024, 1024, bands=100, power_floor=1e-9)
+_PUBLISHED_TRANSFORM = MelTransform(24000, 256, 1024, 1024, bands=100, power_floor=1e-9)
 _FIXED = {
     "win_function": "hann_window",
     "center": False,
@@ -65,8 +65,8 @@ _LAYERS = {
 
 
 class UnivNet:
-    def __init__(self, generator: Generator, mel: Mel) -> None:
-        self.generator, self.mel = generator, mel
+    def __init__(self, generator: Generator, transform: MelTransform) -> None:
+        self.generator, self.transform = generator, transform
 
     @classmethod
     def load(cls, name: str) -> "UnivNet":
@@ -79,25 +79,25 @@ class UnivNet:
             )
         try:
             model, features = (json.loads((folder / file).read_bytes()) for file in FILES[:2])
-            config, mel = _settings(model, features)
+            config, transform = _settings(model, features)
             tensors = load_file(folder / FILES[2])
             normed = any(".parametrizations." in key for key in tensors)  # saved during training
             generator = Generator(replace(config, norm="weight" if normed else "none"))
             generator.load_state_dict({_our_name(key): tensors[key] for key in tensors})
-            mel(torch.zeros(1, mel.hop))  # bad settings fail here, and not once per recording
+            transform(torch.zeros(1, transform.hop))  # so that bad settings fail at once
         except (ValueError, TypeError, ArithmeticError, RuntimeError, SafetensorError) as error:
             cause = " ".join(str(error).split())[:200]
             raise SetupError(f"cannot use {name} as a UnivNet: {cause}") from None
-        return cls(generator.eval().requires_grad_(False), mel)
+        return cls(generator.eval().requires_grad_(False), transform)
 
-    def speak(
+    def synthesise(
         self, mels: Iterable[Tensor], chunk: int = CHUNK // 4, threads: int = 1
     ) -> Iterator[Tensor]:
         config = self.generator.config
         return overlapped(
-            lambda mel, seed: self.generator(mel[None], seed[None])[0],
+            lambda mel, noise: self.generator(mel[None], noise[None])[0],
             mels,
-            noise(config.noise_channels),
+            white_noise(config.noise_channels),
             context=config.context,
             chunk=chunk,
             threads=threads,
@@ -116,7 +116,7 @@ def _download(name: str) -> Path:
         ) from None
 
 
-def _settings(model: Any, features: Any) -> tuple[GeneratorConfig, Mel]:
+def _settings(model: Any, features: Any) -> tuple[GeneratorConfig, MelTransform]:
     model, features = dict(model), dict(features)
     if model.get("model_type") != "univnet":
         raise ValueError(f"its model_type is {model.get('model_type')}")
@@ -124,12 +124,13 @@ def _settings(model: Any, features: Any) -> tuple[GeneratorConfig, Mel]:
         if features.get(key, value) != value:
             raise ValueError(f"its {key} is {features[key]}, and only {value} is supported")
     config = GeneratorConfig(**{_GENERATOR[key]: model[key] for key in model.keys() & _GENERATOR})
-    mel = replace(_PUBLISHED_MEL, **{_MEL[key]: features[key] for key in features.keys() & _MEL})
-    if mel.fft_length is None:
-        mel = replace(mel, fft_length=1 << (mel.window_length - 1).bit_length())
-    if (config.hop, config.mels) != (mel.hop, mel.bands):
+    given = {_TRANSFORM[key]: features[key] for key in features.keys() & _TRANSFORM}
+    transform = replace(_PUBLISHED_TRANSFORM, **given)
+    if transform.fft_length is None:
+        transform = replace(transform, fft_length=1 << (transform.window_length - 1).bit_length())
+    if (config.hop, config.mels) != (transform.hop, transform.bands):
         raise ValueError("its two config files disagree on the hop or the number of mels")
-    return config, mel
+    return config, transform
 
 
 def _our_name(key: str) -> str:

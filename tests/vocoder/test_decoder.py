@@ -5,14 +5,14 @@ import torch
 from aligncli.corpus import Audio
 from aligncli.errors import InputError
 from aligncli.text import ARPABET
-from aligncli.vocoder.decoder import Decoder
-from aligncli.vocoder.mel import Mel
-from aligncli.vocoder.pitch import Pitch, hertz
+from aligncli.vocoder.decoder import BUNDLED_DECODER, Decoder
+from aligncli.vocoder.mel import MelTransform
+from aligncli.vocoder.pitch import PitchTracker, hertz
 from aligncli.vocoder.resynthesis import Resynthesiser
 from aligncli.vocoder.track import PHONES, Track
-from aligncli.vocoder.voice import measure
+from aligncli.vocoder.voice import measure_voices
 
-MEL = Mel()
+TRANSFORM = MelTransform()
 SAW_US = [(0.3, 0.45, "S"), (0.45, 0.7, "AO1"), (0.7, 0.85, "AH1"), (0.85, 1.0, "S")]
 
 
@@ -23,7 +23,7 @@ def resynthesiser(request):
 
 def hum(frequency, start=0.3, end=1.0, seconds=1.3):
     """A sawtooth whose loudness wavers, in a quiet room."""
-    time = np.arange(round(seconds * MEL.rate)) / MEL.rate
+    time = np.arange(round(seconds * TRANSFORM.rate)) / TRANSFORM.rate
     level = 0.1 * np.exp(1.5 * np.sin(20 * time)) * (start <= time) * (time < end)
     return level * (time * frequency % 1 - 0.5) + np.random.default_rng(0).normal(
         0, 1e-4, len(time)
@@ -31,12 +31,12 @@ def hum(frequency, start=0.3, end=1.0, seconds=1.3):
 
 
 def said(resynthesiser, samples, *speakers):
-    blocks = resynthesiser.speak(Audio.from_samples(samples, MEL.rate), speakers)
-    return torch.cat(list(MEL.stream(block[:, 0] for block in blocks)))
+    blocks = resynthesiser.speak(Audio.from_samples(samples, TRANSFORM.rate), speakers)
+    return torch.cat(list(TRANSFORM.stream(block[:, 0] for block in blocks)))
 
 
 def median_pitch(mel):
-    return float(hertz(Pitch(MEL)(mel)[:, 0].median()))
+    return float(hertz(PitchTracker(TRANSFORM)(mel)[:, 0].median()))
 
 
 def test_a_track_covers_every_frame():
@@ -44,7 +44,7 @@ def test_a_track_covers_every_frame():
     track = Track.of(intervals, 80, 100)
     assert [PHONES[phone] for phone in track.phones] == ["", "HH", "AY", "", "SPN"]
     assert track.ends.tolist() == [10, 20, 20, 50, 80]
-    assert track.owners(19, 21).tolist() == [1, 3]
+    assert track.phone_indices(19, 21).tolist() == [1, 3]
 
 
 def test_a_phone_that_is_not_arpabet_is_named():
@@ -53,12 +53,12 @@ def test_a_phone_that_is_not_arpabet_is_named():
 
 
 def test_chunked_equals_unchunked():
-    random, decoder = np.random.default_rng(0), Decoder.load()
+    random, decoder = np.random.default_rng(0), Decoder.load(BUNDLED_DECODER)
     times = np.cumsum(random.choice([0.001, 0.03, 0.08, 0.4], 200, p=[0.2, 0.6, 0.18, 0.02]))
     labels = random.choice([*ARPABET, "", "spn"], 199)
     track = Track.of(zip(times, times[1:], labels, strict=False), 700, 100)
-    mel = torch.from_numpy(random.normal(-5, 2, (700, MEL.bands))).float()
-    (voice,) = measure([mel], [track], decoder.pitch)
+    mel = torch.from_numpy(random.normal(-5, 2, (700, TRANSFORM.bands))).float()
+    (voice,) = measure_voices([mel], [track], decoder.tracker)
     whole, chunked = (torch.cat(list(decoder.stream(track, voice, n))) for n in (700, 61))
     assert whole.shape == mel.shape
     torch.testing.assert_close(chunked, whole, atol=1e-3, rtol=0)
@@ -87,6 +87,6 @@ def test_each_speaker_keeps_their_own_pitch(resynthesiser):
 
 def test_untranscribed_sound_is_a_hiss_and_no_phones_are_silence(resynthesiser):
     mel = said(resynthesiser, hum(120, end=1.3), [(0.3, 0.7, "AA1"), (0.7, 1.3, "spn")], [])
-    assert Pitch(MEL)(mel[80:125])[:, 1].mean() < 0.3
+    assert PitchTracker(TRANSFORM)(mel[80:125])[:, 1].mean() < 0.3
     assert mel[80:125].mean() > mel[:20].mean() + 2
     assert said(resynthesiser, hum(120), []).max() < -6

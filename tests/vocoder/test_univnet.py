@@ -91,7 +91,7 @@ def test_a_checkpoint_that_still_has_its_weight_norm_loads(tmp_path):
 
 def test_the_mel_matches_transformers(either):
     folder, _, features = either
-    mel = UnivNet.load(str(folder)).mel
+    mel = UnivNet.load(str(folder)).transform
     samples = np.random.default_rng(0).normal(0, 0.1, 40 * mel.hop).astype(np.float32)
     samples[10 * mel.hop : 20 * mel.hop] = 0  # where the floors matter
     ours = torch.cat(list(mel.stream(np.array_split(samples, 7), chunk=9)))
@@ -100,8 +100,8 @@ def test_the_mel_matches_transformers(either):
 
 def test_chunked_equals_unchunked(either):
     vocoder = UnivNet.load(str(either[0]))
-    mel = torch.randn(100, vocoder.mel.bands)
-    whole, chunked = (torch.cat(list(vocoder.speak(mel.split(13), n))) for n in (100, 45))
+    mel = torch.randn(100, vocoder.transform.bands)
+    whole, chunked = (torch.cat(list(vocoder.synthesise(mel.split(13), n))) for n in (100, 45))
     torch.testing.assert_close(chunked, whole, atol=1e-4, rtol=0)
 
 
@@ -119,7 +119,7 @@ def test_a_hub_name_fetches_no_pickle(folder, monkeypatch):
         return folder
 
     monkeypatch.setattr("huggingface_hub.snapshot_download", download)
-    assert UnivNet.load("someone/univnet").mel.rate == 22050
+    assert UnivNet.load("someone/univnet").transform.rate == 22050
 
 
 def test_a_name_that_is_nothing_is_explained():

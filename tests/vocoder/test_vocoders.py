@@ -1,6 +1,5 @@
 from itertools import count, islice
 
-import librosa
 import numpy as np
 import pytest
 import torch
@@ -8,13 +7,14 @@ from safetensors.torch import save_file
 
 from aligncli.corpus import Audio
 from aligncli.errors import SetupError
-from aligncli.vocoder import weights
-from aligncli.vocoder.mel import Mel
-from aligncli.vocoder.pitch import Pitch, hertz
+from aligncli.vocoder.decoder import Decoder, DecoderConfig
+from aligncli.vocoder.generator import Generator
+from aligncli.vocoder.mel import MelTransform
+from aligncli.vocoder.pitch import PitchTracker, hertz
 from aligncli.vocoder.resynthesis import Resynthesiser
-from aligncli.vocoder.vocoders import SourceFilter
+from aligncli.weights import PRETRAINED
 
-MEL = Mel()
+TRANSFORM = MelTransform()
 
 
 @pytest.fixture(scope="module", params=["bundled", "griffin-lim"])
@@ -24,39 +24,54 @@ def resynthesiser(request):
 
 @pytest.fixture
 def speech(example):
-    return Audio.open(min(example.rglob("*.flac"))).read(MEL.rate)[: 2 * MEL.rate]
+    return Audio.open(min(example.rglob("*.flac"))).read(TRANSFORM.rate)[: 2 * TRANSFORM.rate]
 
 
 def mel_of(samples):
-    return torch.cat(list(MEL.stream([samples])))
+    return torch.cat(list(TRANSFORM.stream([samples])))
 
 
-def round_trip(resynthesiser, samples, rate=MEL.rate):
+def round_trip(resynthesiser, samples, rate=TRANSFORM.rate):
     return np.concatenate(list(resynthesiser.speak(Audio.from_samples(samples, rate))))[:, 0]
 
 
-def test_the_filters_are_librosas():
-    expected = librosa.filters.mel(sr=16000, n_fft=640, n_mels=80)
-    np.testing.assert_allclose(MEL.filters, expected, atol=1e-7)
+@pytest.mark.parametrize("channels_last", [False, True])
+def test_the_memory_layout_of_a_convolutions_output_does_not_matter(speech, channels_last):
+    """It differs between backends, such as ROCm's and the CPU's."""
+
+    def force(module, inputs, output):
+        if isinstance(module, torch.nn.Conv1d | torch.nn.ConvTranspose1d):
+            return output.mT.contiguous().mT if channels_last else output.contiguous()
+
+    def said():
+        blocks = resynthesiser.speak(
+            Audio.from_samples(speech[:8000], 16000), [[(0.1, 0.4, "AA1")]]
+        )
+        return mel_of(np.concatenate(list(blocks))[:, 0])
+
+    resynthesiser = Resynthesiser.load("bundled")
+    expected = said()
+    with torch.nn.modules.module.register_module_forward_hook(force):
+        torch.testing.assert_close(said(), expected, atol=0.01, rtol=0)
 
 
 @pytest.mark.parametrize("frames", [1, 2, 30])
 def test_a_spectrum_turns_back_into_its_samples(frames):
-    samples = torch.randn(frames, MEL.hop, generator=torch.manual_seed(0))
-    torch.testing.assert_close(MEL.samples(MEL.spectrum(samples)), samples, atol=1e-5, rtol=0)
+    samples = torch.randn(frames, TRANSFORM.hop, generator=torch.manual_seed(0))
+    torch.testing.assert_close(TRANSFORM.istft(TRANSFORM.stft(samples)), samples, atol=1e-5, rtol=0)
 
 
 @pytest.mark.parametrize("frequency", [85, 120, 210, 340])
 def test_pitch_is_read_from_the_mel(frequency):
-    saw = np.arange(8000) * frequency / MEL.rate % 1 - 0.5
-    step, voicing = Pitch(MEL)(mel_of(saw.astype(np.float32)))[5:-5].T
+    saw = np.arange(8000) * frequency / TRANSFORM.rate % 1 - 0.5
+    step, voicing = PitchTracker(TRANSFORM)(mel_of(saw.astype(np.float32)))[5:-5].T
     np.testing.assert_allclose(hertz(step), frequency, rtol=0.02)
     assert voicing.min() > 0.9
 
 
 def test_noise_is_unvoiced():
     noise = np.random.default_rng(0).standard_normal(16000, np.float32)
-    assert Pitch(MEL)(mel_of(noise))[:, 1].mean() < 0.2
+    assert PitchTracker(TRANSFORM)(mel_of(noise))[:, 1].mean() < 0.2
 
 
 def test_the_round_trip_keeps_the_mel_and_the_peak(resynthesiser, speech):
@@ -68,31 +83,38 @@ def test_the_round_trip_keeps_the_mel_and_the_peak(resynthesiser, speech):
 
 def test_chunked_equals_unchunked(resynthesiser, speech):
     mel = mel_of(np.tile(speech, 2))
-    whole = torch.cat(list(resynthesiser.vocoder.speak([mel], len(mel))))
-    chunked = torch.cat(list(resynthesiser.vocoder.speak(mel.split(37), 90, threads=2)))
+    whole = torch.cat(list(resynthesiser.vocoder.synthesise([mel], len(mel))))
+    chunked = torch.cat(list(resynthesiser.vocoder.synthesise(mel.split(37), 90, threads=2)))
     torch.testing.assert_close(chunked, whole, atol=1e-4, rtol=0)
 
 
 def test_an_endless_mel_is_read_only_a_little_ahead(resynthesiser):
     taken = count()
-    endless = (torch.full((10, MEL.bands), -5.0) for _ in taken)
-    assert sum(map(len, islice(resynthesiser.vocoder.speak(endless, 50), 8))) == 400
+    endless = (torch.full((10, TRANSFORM.bands), -5.0) for _ in taken)
+    assert sum(map(len, islice(resynthesiser.vocoder.synthesise(endless, 50), 8))) == 400
     assert next(taken) * 10 < 600
 
 
 @pytest.mark.parametrize(("length", "rate"), [(1, 48000), (159, 16000), (4411, 44100), (801, 8000)])
 def test_silence_of_any_length_stays_silent_and_as_long(resynthesiser, length, rate):
     made = round_trip(resynthesiser, np.zeros(length), rate)
-    assert len(made) == max(1, round(length * MEL.rate / rate))
+    assert len(made) == max(1, round(length * TRANSFORM.rate / rate))
     assert abs(made).max() < 1e-4
 
 
 def test_the_bundled_weights_are_small():
-    sizes = [path.stat().st_size for path in weights.PRETRAINED.glob("vocoder*.safetensors")]
+    sizes = [path.stat().st_size for path in PRETRAINED.glob("vocoder*.safetensors")]
     assert len(sizes) == 2 and sum(sizes) <= 12e6
+
+
+def test_a_saved_network_loads(tmp_path):
+    saved = Decoder(DecoderConfig(8, (1,), 8, (1,))).half().float()
+    saved.save(tmp_path / "d.safetensors")
+    loaded = Decoder.load(tmp_path / "d.safetensors")
+    torch.testing.assert_close(loaded.state_dict(), saved.state_dict(), atol=0, rtol=0)
 
 
 def test_weights_in_another_format_are_refused(tmp_path):
     save_file({"x": torch.zeros(1)}, tmp_path / "v.safetensors", {"format_version": "0"})
     with pytest.raises(SetupError, match="version 1"):
-        SourceFilter.load(tmp_path / "v.safetensors")
+        Generator.load(tmp_path / "v.safetensors")
