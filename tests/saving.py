@@ -56,3 +56,30 @@ def short_textgrid(tiers, end=2):
         values += [kind, name, 0, end, len(entries), *(x for entry in entries for x in entry)]
     head = f'File type = "ooTextFile"\nObject class = "TextGrid"\n\n0\n{end}\n<exists>\n'
     return head + "\n".join(map(written, [len(tiers), *values])) + "\n"
+
+
+def shorten_sphere(samples, rate, coding="pcm"):
+    """Mono int16 as NIST SPHERE, in shorten's format with every block coded as differences."""
+
+    def rice(value, bits):
+        return "0" * (value >> bits) + format(value % 2**bits + 2**bits, "b")
+
+    def number(value):
+        return rice(value.bit_length(), 2) + rice(value, value.bit_length())
+
+    # Little-endian 16-bit, one channel, blocks of 256, and no prediction, means or skipped bytes.
+    bits = [number(value) for value in (5, 1, 256, 0, 0, 0)]
+    differences = np.diff(samples.astype(int), prepend=0).tolist()
+    for at in range(0, len(differences), 256):
+        if len(block := differences[at : at + 256]) < 256:
+            bits += [rice(5, 2), number(len(block))]
+        bits += [rice(1, 2), rice(11, 3), *(rice(2 * x if x >= 0 else ~(2 * x), 12) for x in block)]
+    stream = "".join(bits) + rice(4, 2)
+    stream += "0" * (-len(stream) % 32)
+    coding += ",embedded-shorten-v2.00"
+    header = (
+        f"NIST_1A\n   1024\nsample_count -i {len(samples)}\nsample_n_bytes -i 2\n"
+        f"channel_count -i 1\nsample_byte_format -s2 01\nsample_rate -i {rate}\n"
+        f"sample_coding -s{len(coding)} {coding}\nend_head\n"
+    )
+    return header.ljust(1024).encode() + b"ajkg\2" + int(stream, 2).to_bytes(len(stream) // 8)

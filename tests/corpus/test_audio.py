@@ -5,7 +5,7 @@ import tracemalloc
 import numpy as np
 import pytest
 import soundfile
-from saving import encode
+from saving import encode, shorten_sphere
 from scipy.signal import correlate
 
 from aligncli.corpus import Audio
@@ -249,3 +249,30 @@ def test_arrays_of_any_type_and_orientation():
     for array in np.zeros(0), np.zeros((2, 3, 4)), np.array(["a"]):
         with pytest.raises(InputError):
             Audio.from_samples(array, 16000)
+
+
+@pytest.mark.parametrize("coding", ["shorten", "gsm", "mp3"])
+def test_compressed_sphere_and_wav_files_whole_and_in_segments(tmp_path, coding):
+    path, sound = tmp_path / "x.wav", sweep(8000)
+    if coding == "shorten":
+        path.write_bytes(shorten_sphere((sound * 32768).astype("i2"), 8000))
+    elif coding == "gsm":
+        write(path, sound, 8000, "GSM610")
+    else:
+        encode(path, sound, 8000, "libmp3lame")
+    whole = Audio.open(path).read(8000)
+    delay = lag(whole, sound)
+    assert delay == (1105 if coding == "mp3" else 0)  # WAV has no field for the encoder's delay
+    assert np.corrcoef(whole[delay:][: len(sound)], sound)[0, 1] > 0.95
+    for start in 20000, 4000, 4001:
+        segment = Audio.open(path, start / 8000, 1).read(8000)
+        np.testing.assert_allclose(segment, whole[start : start + 8000], atol=0.01)
+
+
+def test_shorten_that_cannot_be_decoded_is_named(tmp_path):
+    samples = (sweep(8000) * 32768).astype("i2")
+    (tmp_path / "ulaw.sph").write_bytes(shorten_sphere(samples, 8000, "ulaw"))
+    (tmp_path / "cut.sph").write_bytes(shorten_sphere(samples, 8000)[:20000])
+    for name, cause in ("ulaw.sph", "sph2pipe"), ("cut.sph", "damaged"):
+        with pytest.raises(InputError, match=cause):
+            Audio.open(tmp_path / name).read(8000)

@@ -1,4 +1,4 @@
-"""What the two decoding libraries are made to have in common."""
+"""The interface that soundfile and PyAV are both read through, and the limits on audio."""
 
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
@@ -9,7 +9,8 @@ from aligncli.errors import InputError
 
 MAX_HOURS = 24
 MIN_RATE, MAX_RATE = 2000, 768000
-PREROLL_SECONDS = 0.5  # after a seek, a lossy codec needs the sound before to get its bearings
+BLOCK_SAMPLES = 2**19  # over all channels: small enough to stay in the processor's cache
+PREROLL_SECONDS = 0.5  # decoded and dropped after a seek, since lossy frames depend on earlier ones
 CUT_SHORT = "it is damaged or cut short: its header promises more audio than it holds"
 
 
@@ -21,6 +22,8 @@ class Header(NamedTuple):
 
 class Decoder(Protocol):
     """An open file. Its methods raise `InputError`."""
+
+    seekable: bool  # otherwise `read` must start at 0
 
     def measure(self) -> Header:
         """The header, with a length that has been checked against the file."""

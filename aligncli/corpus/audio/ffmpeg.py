@@ -34,13 +34,16 @@ class FfmpegDecoder:
         except (av.FFmpegError, UnicodeError):
             raise Unsupported("it is damaged, or is not audio in a known format") from None
         streams = [stream for stream in self.container.streams.audio if stream.codec_context]
+        self.format = self.container.format.name.split(",")[0]
         if not streams:
             self.close()
+            if self.format == "nistsphere":  # such as µ-law that shorten has compressed
+                raise InputError("its coding cannot be decoded here: convert it with sph2pipe")
             raise InputError("it has no audio track")
         self.stream = streams[0]
         self.rate, self.channels = self.stream.cctx.rate, self.stream.cctx.channels
         self.tick = float(self.stream.time_base or 0)
-        self.format = self.container.format.name.split(",")[0]
+        self.seekable = self.stream.codec_context.name != "shorten"  # it has no timestamps
         first = 0 if self.format in STARTING_AT_ZERO else self.container.start_time or 0
         self.origin, self.fresh = first / av.time_base, True
         if self.stream.codec_context.name == "vorbis" and self.format == "matroska":
@@ -49,6 +52,8 @@ class FfmpegDecoder:
     def measure(self) -> Header:
         stated = self._stated_end()
         check_limits(self.rate, stated or 0)
+        if not self.seekable:
+            return Header(self.rate, self.channels, stated or 0)
         end = 0
         try:
             for packet in self.container.demux(self.stream):
@@ -94,7 +99,7 @@ class FfmpegDecoder:
         return round((timestamp * self.tick - self.origin) * self.rate)
 
     def _stated_end(self) -> int | None:
-        if self.format in ("mov", "flac") and self.stream.duration:
+        if self.format in ("mov", "flac", "nistsphere") and self.stream.duration:
             return self._sample((self.stream.start_time or 0) + self.stream.duration)
         if self.format == "matroska" and len(self.container.streams) == 1:
             return round((self.container.duration or 0) / av.time_base * self.rate)

@@ -1,4 +1,4 @@
-"""Picks the library for an audio file, and remembers what was slow to find out."""
+"""Chooses the decoder for an audio file, and caches its header."""
 
 import os
 import stat
@@ -10,17 +10,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aligncli.corpus.audio.decoder import Decoder, Header, Unsupported
+from aligncli.corpus.audio.decoder import BLOCK_SAMPLES, Decoder, Header, Unsupported
 from aligncli.corpus.audio.sndfile import SndfileDecoder
+from aligncli.corpus.audio.unpacked import UnpackedDecoder
 from aligncli.errors import InputError
 
 VIDEO_SUFFIXES = (".mp4", ".webm", ".mov", ".mkv", ".m4v", ".avi", ".mpg", ".mpeg", ".3gp")
+LOSSLESS_SUFFIXES = (
+    ".wav",
+    ".flac",
+    ".wave",
+    ".bwf",
+    ".w64",
+    ".rf64",
+    ".aiff",
+    ".aif",
+    ".sph",
+    ".wv",
+)
 AUDIO_SUFFIXES = (
     *(".wav", ".flac", ".mp3", ".ogg", ".opus", ".m4a", ".sph", ".aif", ".aiff", ".aifc", ".au"),
     *(".snd", ".caf", ".w64", ".rf64", ".bwf", ".wave", ".nist", ".oga", ".voc", ".mp2", ".aac"),
     *(".m4b", ".mka", ".weba", ".wma", ".amr", ".ac3", ".wv", *VIDEO_SUFFIXES),
 )
-BLOCK_SAMPLES = 2**19  # over all channels: small enough to stay in the processor's cache
 
 Opener = Callable[[Path], Decoder]
 
@@ -87,11 +99,20 @@ def _measure(version: _Version) -> tuple[Header, Opener, Opener]:
     """The header, what reads the file from its start, and what reads a later part."""
     try:
         with closing(SndfileDecoder(version.path)) as decoder:
-            later = SndfileDecoder if decoder.seeks_well else _open_with_ffmpeg
-            return decoder.measure(), SndfileDecoder, later
+            header, seekable = decoder.measure(), decoder.seekable
+            first: Opener = SndfileDecoder
+            # mpg123 prints errors after a seek.
+            later = _open_with_ffmpeg if decoder.file.format == "MP3" else first
     except Unsupported:
         with closing(_open_with_ffmpeg(version.path)) as other:
-            return other.measure(), _open_with_ffmpeg, _open_with_ffmpeg
+            header, seekable = other.measure(), other.seekable
+            first = later = _open_with_ffmpeg
+    return header, first, later if seekable else lambda _: _unpacked(version, first, header)
+
+
+@lru_cache(2)  # a run works through one file's segments before the next file's
+def _unpacked(version: _Version, opener: Opener, header: Header) -> Decoder:
+    return UnpackedDecoder(opener(version.path), header)
 
 
 def _open_with_ffmpeg(path: Path) -> Decoder:

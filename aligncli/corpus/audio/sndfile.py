@@ -41,7 +41,7 @@ class SndfileDecoder:
         except (TypeError, UnicodeError) as error:  # a name that ends in .raw, or is not text
             raise Unsupported(str(error)) from None
         self.lossy = self.file.format in ("MP3", "OGG")
-        self.seeks_well = self.file.format != "MP3"  # mpg123 prints errors after a seek
+        self.seekable = soundfile.SoundFile.seekable(self.file)
 
     def measure(self) -> Header:
         rate, length = self.file.samplerate, self.file.frames
@@ -49,6 +49,9 @@ class SndfileDecoder:
             raise Unsupported("its length is unknown")
         if self.file.format == "MP3":
             length = self._mp3_length()
+        elif self.file.subtype.startswith("MPEG"):  # inside a WAV file, where libsndfile guesses
+            self._check_sizes()
+            raise Unsupported("its length is unknown")
         check_limits(rate, length)
         self._check_sizes()
         if self.file.format == "FLAC" and length > SHORT_SECONDS * rate:

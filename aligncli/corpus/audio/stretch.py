@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import soxr
 
-from aligncli.corpus.audio.decoder import check_limits
-from aligncli.corpus.audio.files import BLOCK_SAMPLES, read_blocks, read_header
+from aligncli.corpus.audio.decoder import BLOCK_SAMPLES, check_limits
+from aligncli.corpus.audio.files import read_blocks, read_header
 from aligncli.corpus.audio.mixing import mix
 from aligncli.errors import InputError
 
@@ -74,6 +74,11 @@ class Audio:
     @property
     def duration(self) -> float:
         return self.length / self.rate
+
+    def excerpt(self, start: float, end: float) -> "Audio":
+        """The part between two times, in seconds from this stretch's own start."""
+        first, last = round(start * self.rate), min(round(end * self.rate), self.length)
+        return replace(self, start=self.start + first, length=last - first)
 
     def blocks(self, rate: int) -> Iterator[np.ndarray]:
         """Consecutive float32 blocks, of no fixed size, with no delay from resampling."""
