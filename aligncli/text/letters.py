@@ -1,10 +1,13 @@
-"""Letters as phones, in any script."""
+"""The front end of a model whose phones are letters, in any script."""
 
 import unicodedata
+from collections.abc import Mapping, Sequence
 
 import regex
 
-from aligncli.text.word import Pronunciation
+from aligncli.text.front_end import Entries, FrontEnd, Pronounced, Usage, spelling_of
+from aligncli.text.phones import PhoneSet
+from aligncli.text.word import Pronunciation, Reading, key_of
 
 # Accents stay on their letter, but a vowel sign is a sound of its own.
 _GRAPHEME = regex.compile(
@@ -19,6 +22,22 @@ _SAME_LETTER = str.maketrans(
     {"ς": "σ", "ך": "כ", "ם": "מ", "ן": "נ", "ף": "פ", "ץ": "צ"}
     | {chr(katakana): chr(katakana - 0x60) for katakana in range(ord("ァ"), ord("ヶ") + 1)}
 )
+
+
+class Letters(FrontEnd):
+    def __init__(self, entries: Entries, phone_set: PhoneSet) -> None:
+        super().__init__(entries)
+        self.phone_set = phone_set
+
+    def pronounce(self, usages: Sequence[Usage]) -> Mapping[Usage, Pronounced]:
+        return {usage: self._spell(key_of(spelling_of(usage))) for usage in usages}
+
+    def _spell(self, key: str) -> Pronounced:
+        """Letters that the model lacks are skipped, unless they are half of the word."""
+        letters = graphemes(key)
+        usable = tuple(letter for letter in letters if self.phone_set.fit([letter]))
+        readings = [Reading("", [usable])] if len(usable) > len(letters) / 2 else []
+        return Pronounced(readings, guessed=usable != letters)
 
 
 def graphemes(key: str) -> Pronunciation:

@@ -1,120 +1,175 @@
-"""Turns a transcript into words with pronunciations."""
+"""Turns a transcript into words with pronunciations, by the front end of its language."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import islice, zip_longest
-from typing import Literal
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from typing import Literal, NamedTuple
+
+import regex
 
 from aligncli.errors import InputError, SetupError
-from aligncli.text import english
-from aligncli.text.letters import graphemes
-from aligncli.text.phones import ARPABET, NOISES, PAUSES, PhoneSet
-from aligncli.text.splitting import TAG, split_words
+from aligncli.text.english import English
+from aligncli.text.front_end import (
+    DictionaryOnly,
+    FrontEnd,
+    Pronounced,
+    Usage,
+    spelling_of,
+    too_long,
+)
+from aligncli.text.ipa import ARPABET, PHONES, notation_of
+from aligncli.text.languages import ENGLISH, find_language
+from aligncli.text.letters import Letters
+from aligncli.text.phones import (
+    NOISES,
+    PAUSES,
+    Arpabet,
+    AsWritten,
+    EnglishIpa,
+    Labelling,
+    PhoneSet,
+)
+from aligncli.text.splitting import TAG
 from aligncli.text.tokens import token_runs
-from aligncli.text.word import MAX_PRONUNCIATIONS, Pronunciation, Word, join, key_of
+from aligncli.text.word import MAX_PRONUNCIATIONS, Pronunciation, Reading, Word, key_of
 
-Spelling = Literal["english", "dictionary", "letters"]
-Readings = Sequence[Sequence[Pronunciation]]  # the variants of each way to read a word
-Pronounced = tuple[tuple[Pronunciation, ...], bool, int]  # a Word's last three fields
+# What a model's phones are: IPA for every language, English's ARPAbet, a dictionary's, or letters.
+Spelling = Literal["ipa", "english", "dictionary", "letters"]
+Labels = Literal["arpabet", "ipa"]  # of English phones in the output
 
-# 24 hours of fast speech is about 350,000 words.
-MAX_CHARACTERS, MAX_WORDS, MAX_DIFFERENT_WORDS = 5_000_000, 500_000, 100_000
+MAX_CHARACTERS, MAX_DIFFERENT_WORDS = 5_000_000, 100_000
 MAX_WORD_LENGTH = 100  # a longer one is unpronounceable
-NOISE: Pronounced = (), False, 1
-UNPRONOUNCEABLE: Pronounced = (), True, 1
+_PHRASE_END = regex.compile(r"[\n\u2028\u2029[\p{P}--[_*/\\#]]]", regex.VERSION1)
+
+
+class _Sounds(NamedTuple):
+    """The fields of a `Word` that every occurrence of a usage shares."""
+
+    pronunciations: tuple[Pronunciation, ...] = ()
+    guessed: bool = False
+    readings: int = 1
+    spoken: tuple[str, ...] = ()
+
+
+_NOISE, _UNPRONOUNCEABLE = _Sounds(), _Sounds(guessed=True)
+
+
+@dataclass(slots=True)
+class _Reader:
+    """What reads one language for one model."""
+
+    front_end: FrontEnd
+    labelling: Labelling
+    cache: dict[Usage, _Sounds] = field(default_factory=dict)
 
 
 class Lexicon:
-    """`entries` replace what `spelling` would give. Results stay within `phones`, if given."""
+    """The text side of one model, whose kind is `spelling` and whose inventory is `phones`.
+
+    `entries` are a dictionary, which replaces the built-in pronunciations of its words.
+    `language` is that of any text which names none. Raises `SetupError`.
+    """
 
     def __init__(
         self,
         spelling: Spelling,
         entries: Mapping[str, tuple[Pronunciation, ...]] | None = None,
         phones: Collection[str] | None = None,
+        language: str = ENGLISH,
+        labels: Labels = "arpabet",
     ) -> None:
-        self.spelling, self.phones, self._phone_set = spelling, phones, PhoneSet(phones)
+        if labels not in ("arpabet", "ipa"):
+            raise SetupError(f"the phones must be arpabet or ipa, not {labels!r}")
+        self.spelling, self.phones, self.language, self.labels = spelling, phones, language, labels
         self.entries = {key_of(word): found for word, found in (entries or {}).items()}
-        self._cache: dict[english.Usage, Pronounced] = {}
-        self._check_entries()
+        used = {phone for variants in self.entries.values() for v in variants for phone in v}
+        self._symbols = {symbol for symbol in used if not _is_noise([symbol])}
+        self._readers: dict[str, _Reader] = {}
+        try:
+            self._check_entries(self._reader(language).labelling)
+        except InputError as error:
+            raise SetupError(str(error)) from None
 
-    def words(self, text: str | Sequence[str]) -> list[Word]:
+    def words(self, text: str | Sequence[str], language: str | None = None) -> list[Word]:
         """The words of a text, or of a TTS front end's tokens. Raises `InputError`."""
         if len(text) > MAX_CHARACTERS:
-            raise _too_long(MAX_CHARACTERS, "characters" if isinstance(text, str) else "tokens")
+            raise too_long(MAX_CHARACTERS, "characters" if isinstance(text, str) else "tokens")
+        reader = self._reader(language)
         if not isinstance(text, str):
-            return self._token_words(text)
-        is_english = self.spelling == "english"
-        spans = list(islice(split_words(text, self.entries, is_english), MAX_WORDS + 1))
-        if len(spans) > MAX_WORDS:
-            raise _too_long(MAX_WORDS, "words")
-        spellings = [text[start:end] for start, end in spans]
-        usages = english.usages(spellings, text) if is_english else spellings
-        known = self._pronounce(set(usages))
+            return self._token_words(text, reader)
+        spans, usages = reader.front_end.find(text)
+        sounds = self._pronounce(set(usages), reader)
+        gaps = [text[end:start] for (_, end), (start, _) in zip(spans, spans[1:], strict=False)]
+        phrase_ends = [gap != " " and bool(_PHRASE_END.search(gap)) for gap in gaps] + [True]
         return [
-            Word(spelling, span, *known[usage])
-            for spelling, span, usage in zip(spellings, spans, usages, strict=True)
+            Word(text[span[0] : span[1]], span, *sounds[usage], ends_phrase)
+            for span, usage, ends_phrase in zip(spans, usages, phrase_ends, strict=False)
         ]
 
-    def _pronounce(self, usages: set[english.Usage]) -> dict[english.Usage, Pronounced]:
+    def model_phones(self, label: str, language: str | None = None) -> Pronunciation:
+        """The model's phones for a label that `words` gave in that language: usually one.
+
+        The language matters because English "p" is aspirated, and French "p" is not.
+        """
+        return self._reader(language).labelling.model_phones(label)
+
+    def _reader(self, language: str | None) -> _Reader:
+        language = language or self.language
+        if language not in self._readers:
+            self._readers[language] = self._new_reader(language)
+        return self._readers[language]
+
+    def _new_reader(self, code: str) -> _Reader:
+        """A model of letters or of a dictionary's phones reads every language alike."""
+        if self.spelling == "dictionary":
+            return _Reader(DictionaryOnly(self.entries), PhoneSet(self.phones))
+        if self.spelling == "letters":
+            letters = PhoneSet(self.phones)
+            return _Reader(Letters(self.entries, letters), letters)
+        language = find_language(code)
+        if language.code != code:
+            return self._reader(language.code)
+        dictionary = tuple(self.phones or PHONES), self._symbols, notation_of(self._symbols)
+        if code == ENGLISH:
+            arpabet = Arpabet(*dictionary) if self.spelling == "ipa" else PhoneSet(self.phones)
+            labelling = EnglishIpa(arpabet) if self.labels == "ipa" else arpabet
+            return _Reader(English(self.entries), labelling)
+        if self.spelling == "english":
+            raise InputError(
+                f"this model knows only English: for {language.name}, use the bundled one"
+            )
+        return _Reader(language.front_end(self.entries), AsWritten(*dictionary))
+
+    def _pronounce(self, usages: set[Usage], reader: _Reader) -> dict[Usage, _Sounds]:
         if len(usages) > MAX_DIFFERENT_WORDS:
-            raise _too_long(MAX_DIFFERENT_WORDS, "different words")
-        if len(self._cache) > 2 * MAX_DIFFERENT_WORDS:
-            self._cache = {}  # a new one, since another thread may be reading the old
-        cache, left = self._cache, []
+            raise too_long(MAX_DIFFERENT_WORDS, "different words")
+        if len(reader.cache) > 2 * MAX_DIFFERENT_WORDS:
+            reader.cache = {}  # a new one, since another thread may be reading the old
+        cache, left = reader.cache, []
         for usage in [usage for usage in usages if usage not in cache]:
-            if pronounced := self._look_up(usage):
-                cache[usage] = pronounced
+            if sounds := self._look_up(spelling_of(usage), reader.labelling):
+                cache[usage] = sounds
             else:
                 left.append(usage)
-        if left:
-            for usage, (readings, guessed) in english.pronounce(left, self.entries).items():
-                cache[usage] = self._fit(readings, guessed)
+        for usage, pronounced in reader.front_end.pronounce(left).items() if left else ():
+            cache[usage] = _fit(spelling_of(usage), pronounced, reader.labelling)
         return cache
 
-    def _look_up(self, usage: english.Usage) -> Pronounced | None:
-        """None leaves the word to the rules of English."""
-        spelling = usage if isinstance(usage, str) else usage.spelling
+    def _look_up(self, spelling: str, labelling: Labelling) -> _Sounds | None:
+        """None leaves the word to the front end."""
         key = key_of(spelling)
         if variants := self.entries.get(key):
-            sounds = [variant for variant in variants if not _is_noise(variant)]
-            return self._fit([sounds], False) if sounds else NOISE
+            spoken = Reading("", [variant for variant in variants if not _is_noise(variant)])
+            return _fit(spelling, Pronounced([spoken]), labelling) if spoken.variants else _NOISE
         if not spelling.isalpha() and TAG.fullmatch(spelling):
-            return NOISE
-        if len(key) > MAX_WORD_LENGTH:
-            return UNPRONOUNCEABLE
-        if self.spelling == "english":
-            found = english.look_up(key) if english.is_ordinary(usage) else ()
-            return self._fit([found], False) if found else None
-        if self.spelling == "letters":
-            letters = graphemes(key)
-            usable = tuple(letter for letter in letters if self._phone_set.fit([letter]))
-            readings = [[usable]] if len(usable) > len(letters) / 2 else []
-            return self._fit(readings, usable != letters)
-        return self._fit([join(self._parts(key))], False)
+            return _NOISE
+        return _UNPRONOUNCEABLE if len(key) > MAX_WORD_LENGTH else None
 
-    def _parts(self, key: str) -> list[Sequence[Pronunciation]]:
-        """The entries for a compound's parts; a clitic such as l' or 's keeps its apostrophe."""
-        parts: list[Sequence[Pronunciation]] = []
-        for part in filter(None, key.replace("_", "-").split("-")):
-            head, mark, tail = part.partition("'")
-            splits = [part], [head + mark, tail], [head, mark + tail], [head, tail]
-            known = next((split for split in splits if all(x in self.entries for x in split)), [""])
-            parts += [self.entries.get(piece, ()) for piece in known]
-        return parts
-
-    def _fit(self, readings: Readings, guessed: bool) -> Pronounced:
-        """Every reading's citation form, and then their variants in turn."""
-        fit = self._phone_set.fit
-        fitted = [list(filter(None, map(fit, variants))) for variants in readings]
-        ranked = (variant for rank in zip_longest(*fitted) for variant in rank if variant)
-        if not (pronunciations := tuple(dict.fromkeys(ranked))[:MAX_PRONUNCIATIONS]):
-            return UNPRONOUNCEABLE
-        return pronunciations, guessed, len({variants[0] for variants in fitted if variants})
-
-    def _token_words(self, tokens: Sequence[str]) -> list[Word]:
-        runs = list(token_runs(tokens, self._phone_set.phones or frozenset()))
+    def _token_words(self, tokens: Sequence[str], reader: _Reader) -> list[Word]:
+        is_english = isinstance(reader.front_end, English)
+        runs = list(token_runs(tokens, frozenset(self.phones or ())))
         # Some front ends leave a word that they do not know in letters, among the ARPAbet.
-        spelt = {run for _, run in runs if self.spelling == "english" and _is_spelt(run)}
+        spelt = {run for _, run in runs if is_english and _is_spelt(run)}
         if spelt and not any(len(x) > 1 or not x.isascii() for _, run in runs for x in run):
             raise InputError(
                 "the tokens are letters, and this model knows phones: give ARPAbet tokens or "
@@ -122,38 +177,61 @@ class Lexicon:
             )
         if not "".join(token for _, run in runs for token in run).isascii():
             spelt = set()  # they are IPA
-        known, words = self._pronounce({"".join(run) for run in spelt}), []
+        known, words = self._pronounce({"".join(run) for run in spelt}, reader), []
         for (start, end), run in runs:
             if run in spelt:
                 words.append(Word("".join(run), (start, end), *known["".join(run)]))
                 continue
             phones = [key_of(token) for token in run] if self.spelling == "letters" else run
-            if (fitted := self._phone_set.fit(phones)) is None:
-                raise InputError(f"the model has no phone for the token {self._misfit(phones)!r}")
+            if (fitted := reader.labelling.fit(phones)) is None:
+                misfit = _misfit(phones, reader.labelling)
+                raise InputError(f"the model has no phone for the token {misfit!r}")
             spelling = ("" if self.spelling == "letters" else " ").join(tokens[start:end])
-            words.append(Word(spelling, (start, end), (fitted,) if fitted else ()))
+            sounds = _Sounds((fitted,), spoken=(spelling,)) if fitted else _NOISE
+            words.append(Word(spelling, (start, end), *sounds))
         return words
 
-    def _check_entries(self) -> None:
+    def _check_entries(self, labelling: Labelling) -> None:
         """A small corpus leaves some of its dictionary's phones untrained, but never most."""
-        used = {phone for variants in self.entries.values() for v in variants for phone in v}
-        lacking = {x for x in used if not self._phone_set.fit([x]) and not _is_noise([x])}
-        misfits = [
+        lacking = {symbol for symbol in self._symbols if not labelling.fit([symbol])}
+        complete = self.spelling == "ipa" or set(ARPABET) <= set(self.phones or ())
+        if not lacking or not (complete or len(lacking) > len(self._symbols) / 2):
+            return
+        word, variant = next(
             (word, variant)
-            for word, variants in (self.entries.items() if lacking else ())
+            for word, variants in self.entries.items()
             for variant in variants
             if not lacking.isdisjoint(variant)
-        ]
-        complete = set(ARPABET) <= set(self.phones or ())
-        if misfits and (complete or len(lacking) > len(used) / 2):
-            word, variant = misfits[0]
-            raise SetupError(
-                f"the dictionary gives {word!r} the phone {self._misfit(variant)!r}, which the "
-                f"model lacks. Its phones are: {' '.join(sorted(self.phones or ())[:120])}"
-            )
+        )
+        problem = f"the dictionary gives {word!r} the phone {_misfit(variant, labelling)!r}"
+        if self.spelling == "ipa":
+            raise SetupError(f"{problem}: write all of its phones in IPA, ARPAbet or X-SAMPA")
+        phones = " ".join(sorted(self.phones or ())[:120])
+        raise SetupError(f"{problem}, which the model lacks. Its phones are: {phones}")
 
-    def _misfit(self, phones: Iterable[str]) -> str:
-        return next(phone for phone in phones if not self._phone_set.fit([phone]))[:40]
+
+def _fit(spelling: str, pronounced: Pronounced, labelling: Labelling) -> _Sounds:
+    """Every reading's citation form, and then their variants in turn."""
+    fitted = [
+        [(labels, spoken or spelling) for labels in map(labelling.fit, variants) if labels]
+        for spoken, variants in pronounced.readings
+    ]
+    ranked: dict[Pronunciation, str] = {}
+    for rank in zip_longest(*fitted):
+        for labels, spoken in filter(None, rank):
+            ranked.setdefault(labels, spoken)
+    if not ranked:
+        return _UNPRONOUNCEABLE
+    return _Sounds(
+        tuple(ranked)[:MAX_PRONUNCIATIONS],
+        pronounced.guessed,
+        len({variants[0][0] for variants in fitted if variants}),
+        tuple(ranked.values())[:MAX_PRONUNCIATIONS],
+    )
+
+
+def _misfit(phones: Iterable[str], labelling: Labelling) -> str:
+    return next(x for x in phones if not labelling.fit([x]) and not _is_noise([x]))[:40]
 
 
 def _is_noise(phones: Iterable[str]) -> bool:
@@ -162,7 +240,3 @@ def _is_noise(phones: Iterable[str]) -> bool:
 
 def _is_spelt(run: tuple[str, ...]) -> bool:
     return all(len(token) == 1 for token in run) and bool({*"aeiouAEIOU"} & {*run})
-
-
-def _too_long(limit: int, what: str) -> InputError:
-    return InputError(f"the transcript is longer than the limit of {limit:,} {what}")

@@ -1,43 +1,49 @@
-"""Fits the phones of a dictionary or a TTS front end to those that a model has."""
+"""Between the labels that a text gives, and the phones that a model has."""
 
 import unicodedata
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 
+from aligncli.text.ipa import ARPABET, Notation, nearest_phones, to_ipa
+from aligncli.text.ipa.arpabet import (
+    CONSONANTS,
+    TO_IPA,
+    VOWELS,
+    base_phone,
+    english_phones,
+    to_arpabet,
+)
 from aligncli.text.word import Pronunciation
 
-VOWELS = "AA AE AH AO AW AY EH ER EY IH IY OW OY UH UW".split()  # noqa: SIM905
-CONSONANTS = "B CH D DH F G HH JH K L M N NG P R S SH T TH V W Y Z ZH".split()  # noqa: SIM905
-ARPABET = tuple(sorted([vowel + stress for vowel in VOWELS for stress in "012"] + CONSONANTS))
 NOISES = frozenset(["spn", "nsn", "<unk>", "<oov>", "<noise>", "<spoken_noise>"])
 PAUSES = frozenset(["sil", "sp", "pau", "<sil>"])
 
-# Longer versions of ARPAbet, and the IPA of English dictionaries and front ends.
-_OTHER_NAMES = {
-    "AA": "ɑ a ɒ", "AE": "æ", "AH": "ʌ", "AH0": "AX ə ɐ", "AO": "ɔ", "AW": "aʊ aw", "AY": "aɪ aj",
-    "EH": "ɛ", "ER": "ɝ ɜ", "ER0": "AXR ɚ", "EY": "eɪ ej e", "IH": "ɪ", "IH0": "IX ɨ ᵻ", "IY": "i",
-    "OW": "oʊ əʊ əw o", "OY": "ɔɪ ɔj", "UH": "ʊ", "UW": "UX u ʉ", "CH": "tʃ ʧ", "D": "DX ɾ",
-    "DH": "ð", "G": "ɡ ɟ", "HH": "H HV ç", "JH": "dʒ ʤ", "K": "c", "L": "EL ɫ ʎ", "M": "EM ɱ",
-    "N": "EN NX ɲ", "NG": "ŋ", "R": "ɹ", "SH": "ʃ", "T": "ʔ", "TH": "θ", "Y": "j", "ZH": "ʒ",
-}  # fmt: skip
-_TO_ARPABET = {name: phone for phone, names in _OTHER_NAMES.items() for name in names.split()}
-_STRESS_MARKS = {"ˈ": "1", "ˌ": "2"}
+
+class Labelling(ABC):
+    """How one language's phones are labelled in the output, and aligned by one model."""
+
+    @abstractmethod
+    def fit(self, pronunciation: Sequence[str]) -> Pronunciation | None:
+        """The labels for a pronunciation, or None if the model has nothing like one of them."""
+
+    @abstractmethod
+    def model_phones(self, label: str) -> Pronunciation: ...
 
 
-class PhoneSet:
+class PhoneSet(Labelling):
+    """For a model with its own set of phones or letters, which are also the labels."""
+
     def __init__(self, phones: Collection[str] | None) -> None:
         """With None, every phone is welcome: that is how training finds its phones."""
         self.phones = None if phones is None else frozenset(phones)
-        self.is_arpabet = bool(phones) and all(
-            _bare(phone).upper() in (*VOWELS, *CONSONANTS) for phone in phones or ()
-        )
-        self.is_arpabet &= any(_bare(phone).upper() in VOWELS for phone in phones or ())
-        self._by_sound: dict[str, str] = {}
+        bases = {base_phone(phone).upper() for phone in phones or ()}
+        self.is_arpabet = bases <= {*VOWELS, *CONSONANTS} and not bases.isdisjoint(VOWELS)
+        self._by_base: dict[str, str] = {}
         for phone in sorted(phones or (), key=lambda phone: (len(phone), phone)):
-            sound = _bare(phone)
-            self._by_sound.setdefault(sound.upper() if self.is_arpabet else sound, phone)
+            base = base_phone(phone)
+            self._by_base.setdefault(base.upper() if self.is_arpabet else base, phone)
 
     def fit(self, pronunciation: Sequence[str]) -> Pronunciation | None:
-        """One phone of the model's for each, or None if it has nothing like one of them."""
         if self.phones is None or self.phones.issuperset(pronunciation):
             return tuple(pronunciation)
         if self.is_arpabet:
@@ -45,31 +51,73 @@ class PhoneSet:
         fitted = [self._nearest(phone) for phone in pronunciation]
         return tuple(filter(None, fitted)) if all(fitted) else None
 
+    def model_phones(self, label: str) -> Pronunciation:
+        return (label,)
+
     def _nearest(self, phone: str) -> str | None:
         for candidate in phone, unicodedata.normalize("NFC", phone):
             if candidate in (self.phones or ()):
                 return candidate
-        sounds = _bare(phone), _bare(phone).lower()
-        return next((self._by_sound[sound] for sound in sounds if sound in self._by_sound), None)
+        bases = base_phone(phone), base_phone(phone).lower()
+        return next((self._by_base[base] for base in bases if base in self._by_base), None)
 
 
-def to_arpabet(phones: Sequence[str]) -> list[str]:
-    """If no stress is given, the first full vowel takes it. An unknown phone stays as it is."""
-    stresses = [
-        next((s for c in phone if (s := _STRESS_MARKS.get(c, c)) in "012"), "") for phone in phones
-    ]
-    converted, unmarked = [], "0" if any(stresses) else "1"
-    for phone, stress in zip(phones, stresses, strict=True):
-        bare = _bare(phone)
-        name = _TO_ARPABET.get(bare) or _TO_ARPABET.get(bare.upper(), bare.upper())
-        if name in VOWELS:
-            name, unmarked = name + (stress or unmarked), "0"
-        converted.append(name if name in ARPABET else phone)
-    return converted
+class AsWritten(Labelling):
+    """For a model over IPA. Labels stay as the front end or the dictionary wrote them."""
+
+    def __init__(self, phones: Sequence[str], symbols: Collection[str], notation: Notation) -> None:
+        """`symbols` are the dictionary's, in `notation`. Any other label is IPA."""
+        self.phones, self.symbols, self.notation = tuple(phones), symbols, notation
+        self._model_phones: dict[str, Pronunciation] = {}
+
+    def fit(self, pronunciation: Sequence[str]) -> Pronunciation | None:
+        return tuple(pronunciation) if all(map(self.model_phones, pronunciation)) else None
+
+    def model_phones(self, label: str) -> Pronunciation:
+        if (found := self._model_phones.get(label)) is None:
+            found = self._model_phones[label] = nearest_phones(self.ipa(label), self.phones)
+        return found
+
+    def ipa(self, label: str) -> str:
+        if label in self.symbols:
+            return to_ipa(label, self.notation)
+        return to_ipa(label, "ipa") or to_ipa(label, "arpabet" if label in TO_IPA else "x-sampa")
 
 
-def _bare(phone: str) -> str:
-    """Without stress, tone, length and other diacritics."""
-    letters = unicodedata.normalize("NFD", phone).replace("c\u0327", "ç")
-    kept = (c for c in letters if unicodedata.category(c) not in ("Mn", "Lm", "Sk", "Nd"))
-    return "".join(kept) or phone
+class Arpabet(AsWritten):
+    """English for a model over IPA. Whatever the dictionary writes, the labels are ARPAbet."""
+
+    _ALL = frozenset(ARPABET)
+
+    def fit(self, pronunciation: Sequence[str]) -> Pronunciation | None:
+        if not self._ALL.issuperset(pronunciation):
+            pronunciation = to_arpabet([x for label in pronunciation for x in self._english(label)])
+        return tuple(pronunciation) if self._ALL.issuperset(pronunciation) else None
+
+    def ipa(self, label: str) -> str:
+        return to_ipa(label, "arpabet")
+
+    def _english(self, label: str) -> Sequence[str]:
+        if label in self.symbols and self.notation == "arpabet":
+            return (label,)
+        is_xsampa = label in self.symbols and self.notation == "x-sampa"
+        return english_phones(is_xsampa and to_ipa(label, "x-sampa") or label)
+
+
+class EnglishIpa(Labelling):
+    """English labelled in IPA, and aligned as its ARPAbet is."""
+
+    def __init__(self, arpabet: Labelling) -> None:
+        self.arpabet = arpabet
+        self._model_phones = {
+            ipa: arpabet.model_phones(fitted[0])
+            for ipa in TO_IPA.values()
+            if (fitted := arpabet.fit(to_arpabet([ipa])))
+        }
+
+    def fit(self, pronunciation: Sequence[str]) -> Pronunciation | None:
+        fitted = self.arpabet.fit(pronunciation)
+        return None if fitted is None else tuple([TO_IPA[phone.upper()] for phone in fitted])
+
+    def model_phones(self, label: str) -> Pronunciation:
+        return self._model_phones.get(label, ())

@@ -1,13 +1,10 @@
 """Finds a text's words and tags, as spans of its characters."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 
 import regex
 
-from aligncli.text.english import keeps_apostrophe, keeps_period
-from aligncli.text.word import key_of
-
-Span = tuple[int, int]
+from aligncli.text.word import Span, key_of
 
 _EVENTS = (
     r"laugh(?:s|ing|ter)?|cough(?:s|ing)?|sigh(?:s|ing)?|chuckl(?:es|ing)|sneezes|sniffs|applause"
@@ -22,7 +19,7 @@ _CHUNK = regex.compile(rf"(?:[^\s\[{{<(*]++|{_TAG}|\S)++")  # no spaces, except 
 _MARKUP = regex.compile(r"</.*|<(?i:[ibup]|em|strong|br ?/?|font .*)>")  # makes no sound
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Line_Break=Complex_Context}"
-_UNSPACED_RUN = regex.compile(rf"[{_UNSPACED}][{_UNSPACED}\p{{M}}]*+")
+UNSPACED_RUN = regex.compile(rf"[{_UNSPACED}][{_UNSPACED}\p{{M}}]*+")
 _SYLLABLE = regex.compile(
     r"\p{Logical_Order_Exception}?.(?:\p{InSC=Invisible_Stacker}.|[\p{M}ะาำະາຳー]|[ゃゅょャュョァィェォ])*"
 )
@@ -36,7 +33,7 @@ _JOINT = (
 )
 _PIECE = regex.compile(
     rf"(?P<mended>{_LETTER}*+\[\p{{L}}{{1,2}}\]{_PART}|{_PART}\[(?:\p{{Ll}}{{1,2}}\]|\p{{L}}+\]-))"
-    rf"|(?P<tag>{_TAG})|(?P<unspaced>{_UNSPACED_RUN.pattern})"
+    rf"|(?P<tag>{_TAG})|(?P<unspaced>{UNSPACED_RUN.pattern})"
     rf"|(?P<word>(?:(?<![\w.\-–—)%])(?:[-−+±]?(?:\p{{Sc}}|\.)?|[#§])(?=\d)|\p{{Sc}}(?=\.?\d)\.?)?"
     rf"{_PART}(?:(?:{_JOINT}){_PART})*+(?:(?<=\d)[%°\p{{Sc}}]|(?<=\d)\+(?!\w)|(?<=\bC)(?:\+\+|#))?)"
     r"|(?P<symbol>(?<=^[\"“‘(]?)[&%+=@×÷§°\p{Sc}](?=[.,;:!?\"”’)]*$)|(?<=\w)[+=×÷](?=\w))",
@@ -47,8 +44,22 @@ _CUT_OFF = regex.compile(r"[-‐‑](?![-‐‑\w])")
 LONGEST_ENTRY = 12  # in syllables, of the words that are looked for in text without spaces
 
 
-def split_words(text: str, entries: Container[str], english: bool) -> Iterator[Span]:
-    """`entries` are the keys of the user's dictionary, whose spellings may hold any symbol."""
+def split_words(
+    text: str,
+    entries: Container[str],
+    keeps_mark: Callable[[str], bool] = lambda key: False,
+    word_ends: Container[int] | None = None,
+) -> Iterator[Span]:
+    """The spans of the words and tags.
+
+    `entries` are the keys of the user's dictionary, whose spellings may hold any symbol.
+    `keeps_mark` says whether the period or apostrophe at a key's edge belongs to the word.
+    `word_ends` are where words end in scripts without spaces; by default, at every syllable.
+    """
+
+    def belongs(spelling: str) -> bool:
+        return (key := key_of(spelling)) in entries or keeps_mark(key)
+
     quoting = False  # after an opening single quotation mark, the next one is no apostrophe
     for found in _CHUNK.finditer(text):
         chunk, at = found[0], found.start()
@@ -57,47 +68,48 @@ def split_words(text: str, entries: Container[str], english: bool) -> Iterator[S
             continue
         for piece in _PIECE.finditer(chunk):
             start, end = piece.span()
-            if piece["unspaced"] and not english:
-                yield from _segment(piece[0], at + start, entries)
+            if piece["unspaced"]:
+                yield from _segment(piece[0], at + start, entries, word_ends)
                 continue
             if piece["tag"] and _MARKUP.fullmatch(piece[0]):
                 continue
             if piece["word"]:
-                start, end, quoting = _widen(chunk, start, end, quoting, entries, english)
+                start, end, quoting = _widen(chunk, start, end, quoting, belongs)
             yield at + start, at + end
         quoting = quoting and not chunk.rstrip('.,;:!?"”)').endswith(_APOSTROPHES)
 
 
 def _widen(
-    chunk: str, start: int, end: int, quoting: bool, entries: Container[str], english: bool
+    chunk: str, start: int, end: int, quoting: bool, belongs: Callable[[str], bool]
 ) -> tuple[int, int, bool]:
     """Takes in the marks that belong to the word: 'em, years', U.S., wor-."""
-
-    def belongs(first: int, last: int) -> bool:
-        key = key_of(chunk[first:last])
-        return key in entries or (english and keeps_apostrophe(key))
-
     if chunk.endswith(_APOSTROPHES, 0, start):
-        if belongs(start - 1, end):
+        if belongs(chunk[start - 1 : end]):
             start -= 1
         else:
             quoting = True
     if chunk.startswith(_APOSTROPHES, end):
-        end += not quoting and belongs(start, end + 1)
+        end += not quoting and belongs(chunk[start : end + 1])
     elif chunk.startswith(".", end) and not chunk.startswith("..", end):
-        key = key_of(chunk[start : end + 1])
-        end += key in entries or (english and keeps_period(key))
+        end += belongs(chunk[start : end + 1])
     elif chunk[end - 1].isalpha() and _CUT_OFF.match(chunk, end):
         end += 1
     return start, end, quoting
 
 
-def _segment(run: str, offset: int, entries: Container[str]) -> Iterator[Span]:
-    """The longest words that the dictionary has, and otherwise one written syllable at a time."""
+def _segment(
+    run: str, offset: int, entries: Container[str], word_ends: Container[int] | None
+) -> Iterator[Span]:
+    """The longest word that the dictionary has, and otherwise up to the next of `word_ends`."""
     edges = [0, *(syllable.end() for syllable in _SYLLABLE.finditer(run))]
-    at = 0
-    while at < len(edges) - 1:
-        ends = range(min(at + LONGEST_ENTRY, len(edges) - 1), at + 1, -1) if entries else ()
-        end = next((end for end in ends if key_of(run[edges[at] : edges[end]]) in entries), at + 1)
+    at, last = 0, len(edges) - 1
+    while at < last:
+        ends = range(min(at + LONGEST_ENTRY, last), at + 1, -1) if entries else ()
+        end = next((end for end in ends if key_of(run[edges[at] : edges[end]]) in entries), 0)
+        if not end:
+            later = range(at + 1, last)
+            end = next(
+                (x for x in later if word_ends is None or offset + edges[x] in word_ends), last
+            )
         yield offset + edges[at], offset + edges[end]
         at = end

@@ -5,8 +5,10 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, product
+from typing import NamedTuple
 
 Pronunciation = tuple[str, ...]
+Span = tuple[int, int]
 
 MAX_PRONUNCIATIONS = 64
 
@@ -18,10 +20,19 @@ _NO_MODIFIER = re.compile("[^ʰ-ˤ]+")  # in phonetic spelling, tʰ is not th
 @dataclass(frozen=True, slots=True)
 class Word:
     spelling: str  # the user's own, less surrounding punctuation
-    span: tuple[int, int]  # its characters in the text, or its items in the tokens
+    span: Span  # its characters in the text, or its items in the tokens
     pronunciations: tuple[Pronunciation, ...]  # citation form first; none: it aligns as noise
     guessed: bool = False  # in no dictionary; with no pronunciations, it is unpronounceable
     readings: int = 1  # so many of the first are citation forms: "St." is saint or street
+    spoken: tuple[str, ...] = ()  # what each pronunciation says: "saint", or else the spelling
+    ends_phrase: bool = False  # punctuation or a line break follows it, or nothing does
+
+
+class Reading(NamedTuple):
+    """One way to read a written word aloud."""
+
+    spoken: str  # in words, such as "forty three"; empty if that is the spelling itself
+    variants: Sequence[Pronunciation]  # citation form first
 
 
 def plain(spelling: str) -> str:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aligncli.text.english.cmudict import package_file
-from aligncli.text.phones import ARPABET
+from aligncli.text.ipa import ARPABET
 from aligncli.text.word import Pronunciation
 
 # The network's vocabularies. It has one phone, an unstressed "UW", that CMUdict lacks.

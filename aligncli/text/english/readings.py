@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from aligncli.text.english import cmudict
 from aligncli.text.english.abbreviations import (
@@ -16,9 +15,10 @@ from aligncli.text.english.abbreviations import (
     UNITS,
 )
 from aligncli.text.english.numbers import NUMBER, in_a_row, ordinal, read_number
+from aligncli.text.front_end import NUMERAL, InContext, Usage
 from aligncli.text.word import plain
 
-NUMERAL, MONTH = "0", "month"
+MONTH = "month"  # a context, as are NUMERAL and the signs of currencies
 _MONTH_NAMES = {*MONTHS, "sept", *(month[:3] for month in MONTHS)}
 _LATIN = str.maketrans(
     {"ß": "ss", "æ": "ae", "œ": "oe", "þ": "th", "ð": "th", "ø": "o", "đ": "d", "ł": "l", "ı": "i"}
@@ -32,15 +32,6 @@ _HUMPS = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[a-z']+|[A-Z]")
 _ROMAN = re.compile(r"(?=..|[VX])(XC|XL|L?X{0,3})(IX|IV|V?I{0,3})")
 _ROMAN_UNITS = ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"]
 _HUM = re.compile(r"h*m+(h+m+)?|(s)+h+|([aeiou])\3*h+")
-
-
-class InContext(NamedTuple):
-    spelling: str
-    before: str = ""  # NUMERAL, MONTH or a currency's sign
-    after: str = ""
-
-
-Usage = str | InContext
 
 
 def usages(spellings: list[str], text: str) -> Sequence[Usage]:

@@ -8,8 +8,9 @@ from itertools import islice
 from aligncli.errors import InputError
 from aligncli.text.english import cmudict, g2p
 from aligncli.text.english.numbers import MAX_READINGS
-from aligncli.text.english.readings import Usage, read
-from aligncli.text.word import MAX_PRONUNCIATIONS, Pronunciation, join
+from aligncli.text.english.readings import read
+from aligncli.text.front_end import Pronounced, Usage, spelling_of
+from aligncli.text.word import MAX_PRONUNCIATIONS, Pronunciation, Reading, join, key_of
 
 Variants = Sequence[Pronunciation]
 
@@ -19,10 +20,8 @@ VARIANTS_OF_A_PHRASE = 16  # shared among its readings
 _ONE_SOUND = re.compile(r"t?ch|[stpw]h|ck|ng|kn|wr|[aeiou]+[yw]?|(.)\1*")
 
 
-def pronounce(
-    usages: Sequence[Usage], entries: Mapping[str, Variants]
-) -> dict[Usage, tuple[list[Variants], bool]]:
-    """The variants of each reading, and whether the first has a word that is in no dictionary."""
+def pronounce(usages: Sequence[Usage], entries: Mapping[str, Variants]) -> dict[Usage, Pronounced]:
+    """A word counts as guessed if its first reading has a part that is in no dictionary."""
 
     def look_up(word: str) -> Variants:
         return entries.get(word) or cmudict.look_up(word)
@@ -37,7 +36,7 @@ def pronounce(
     if len(unknown) > MAX_GUESSES:
         raise InputError(
             f"the transcript has more than the limit of {MAX_GUESSES:,} unknown words; for another "
-            "language, make a model with `aligncli train`"
+            "language, give --language"
         )
     for word in unknown:
         sounds[word] = _derive(word, entries)
@@ -45,12 +44,24 @@ def pronounce(
     guesses = g2p.guess([x for x in letters.values() if 0 < len(x) <= LONGEST_GUESS])
     sounds |= {word: [guesses[x]] for word, x in letters.items() if x in guesses}
     return {
-        usage: (
-            [_say(reading, sounds, len(options)) for reading in options[:MAX_READINGS]],
+        usage: Pronounced(
+            [
+                Reading(_spoken(reading, usage), _say(reading, sounds, len(options)))
+                for reading in options[:MAX_READINGS]
+            ],
             not (options and unknown.isdisjoint(options[0])),
         )
         for usage, options in readings.items()
     }
+
+
+def _spoken(reading: list[str], usage: Usage) -> str:
+    """The reading in ordinary spelling, or nothing if it is the word as written."""
+    if reading == [key_of(spelling_of(usage))]:
+        return ""
+    text = re.sub(r"\b[a-z]\.", lambda letter: letter[0][0].upper(), " ".join(reading))
+    text = re.sub(r"(?<=[^aeiou])y \+s", "ies", text)
+    return re.sub(r"(?:(?<=[sx])|(?<=[cs]h)) \+s", "es", text).replace(" +s", "s")
 
 
 def _say(reading: list[str], sounds: Mapping[str, Variants], rivals: int) -> Variants:

@@ -1,0 +1,131 @@
+"""eSpeak NG's phonemizer, through its C interface, with its output made into true IPA."""
+
+import ctypes
+import os
+import re
+import threading
+from functools import cache
+
+import espeakng_loader
+
+from aligncli.errors import SetupError
+from aligncli.text.ipa.segments import is_ipa, is_vowel, split_phones
+from aligncli.text.ipa.xsampa import from_xsampa
+from aligncli.text.word import Pronunciation
+
+# From speak_lib.h.
+_SYNCHRONOUS, _DONT_EXIT, _UTF8, _IPA = 2, 0x8000, 1, 2
+_SEPARATOR = "_"
+
+# The library has one voice at a time, in global state, which a fork must not copy half-changed.
+_lock = threading.Lock()
+_voice = ""
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+    )
+
+_SWITCH = re.compile(r"\([\w-]+\)")  # "(en)": what follows is read as a foreign word
+# Where a voice has no IPA for a phoneme, eSpeak writes its own ASCII name, which is like X-SAMPA.
+_NAMES = {
+    "r.": "ɽ", "s.": "ʂ", "ts.": "ʈʂ", "z.": "ʐ", "n.": "ɳ", "l.": "ɭ", "t.": "ʈ", "d.": "ɖ",
+    'u"': "ʉ", "k^": "c", "n^": "ɲ", "l^": "ʎ", "l#": "ɬ", "??": "ʔ",
+}  # fmt: skip
+_MARKS = str.maketrans({"`": "ʼ", "^": "ʲ", "#": "\u0325", "[": "\u032a"} | dict.fromkeys('-+."ˈˌ'))
+# What some voices mean by a symbol, where that is not its value in the IPA.
+_MEANINGS = {
+    "da": {"?ɑ": "ɑˀ", "?a": "aˀ"},
+    "de": {"ɜ": "ɐ", "ɾ": "ʁ", "r": "ʁ", "ɑː": "aː", "ɑ": "a"},
+    "ko": {"q": "ɡ", "ɐ": "a", "t-": "t͈", "s-": "s͈", "k-": "k͈", "p-": "p͈", "q-": "k͈", "d-": "t͈"}
+    | {"kh": "kʰ", "th": "tʰ", "ph": "pʰ"},
+    "ru": {"ɭ": "ɫ", "ɭʲ": "lʲ", "y": "ɨ", "ɑ": "a", "ʌ": "ɐ", "ʃ": "ʂ", "ʒ": "ʐ"},
+    "uz": {"y": "ɪ"},
+    "lt": {"l̩": "ɫ"},
+    "vi": {"e-": "ɛ", "yə": "ɨə", "y": "ɨ"},
+    "my": {"kh": "kʰ", "th": "tʰ", "ph": "pʰ"},
+    "mi": {'u"': "u", 'u"ː': "uː"},
+}
+_TONE = re.compile("(?<=.)[0-9ɜ]$")  # the third tone's 3 is turned into IPA like the vowel 3
+_TONES = {"vi": {"1": "˧", "2": "˨˩", "ɜ": "˧˥", "4": "˧˩˧", "5": "˧ˀ˥", "6": "˨˩ˀ", "7": "˧"}}
+_TONES |= {language: {} for language in ("my", "shn", "hak")}  # their tones are left out
+
+
+class _Voice(ctypes.Structure):
+    """The start of espeak_VOICE."""
+
+    _fields_ = [("name", ctypes.c_char_p), ("codes", ctypes.c_char_p), ("file", ctypes.c_char_p)]
+
+
+@cache
+def _library() -> ctypes.CDLL:
+    """Call it with the lock held."""
+    library = ctypes.CDLL(espeakng_loader.get_library_path())
+    data = espeakng_loader.get_data_path()
+    if library.espeak_Initialize(_SYNCHRONOUS, 0, os.fsencode(data), _DONT_EXIT) <= 0:
+        raise SetupError(f"eSpeak NG cannot read its data in {data}")
+    library.espeak_TextToPhonemes.restype = ctypes.c_char_p
+    library.espeak_ListVoices.restype = ctypes.POINTER(ctypes.POINTER(_Voice))
+    return library
+
+
+@cache
+def voices() -> dict[str, str]:
+    """Each voice's code, such as "pt-BR", with its language's name."""
+    found: dict[str, str] = {}
+    with _lock:
+        listed = _library().espeak_ListVoices(None)
+        while voice := listed[len(found)]:
+            found[re.split(r"[/\\]", voice[0].file.decode())[-1]] = voice[0].name.decode().strip()
+    return found
+
+
+def phonemes(text: str, voice: str) -> str:
+    """eSpeak's own output: phonemes parted by "_" and words by spaces."""
+    global _voice
+    encoded = text.replace("\0", " ").encode(errors="replace")
+    rest, clauses = ctypes.c_char_p(encoded), []
+    with _lock:
+        library = _library()
+        if voice != _voice:
+            if library.espeak_SetVoiceByName(voice.encode()):
+                raise SetupError(f"eSpeak NG cannot load its voice {voice!r}")
+            _voice = voice
+        while rest.value:
+            mode = _IPA | ord(_SEPARATOR) << 8
+            clauses.append(library.espeak_TextToPhonemes(ctypes.byref(rest), _UTF8, mode) or b"")
+    return b" ".join(clauses).decode(errors="ignore")
+
+
+def is_foreign(output: str) -> bool:
+    """Whether eSpeak read any of the text as another language than the voice's."""
+    return "(" in output
+
+
+def to_phones(output: str, voice: str) -> Pronunciation:
+    """A doubled phone becomes a long one, since nothing in the audio parts the two."""
+    if voice in ("ko", "my"):  # these write an aspirated stop as two phonemes
+        output = re.sub("(?<=[ptkqʃɕ])_h", "ʰ", output).replace("qʰ", "kʰ").replace("tʃ", "tɕ")
+    phones: list[str] = []
+    for phoneme in _SWITCH.sub("", output).replace(_SEPARATOR, " ").split():
+        for phone in _phones(phoneme, voice):
+            if phones and phones[-1] == phone:
+                phones[-1] += "" if phone.endswith("ː") else "ː"
+            elif phones and phone in ("ʰ", "ʲ", "ʷ", "ː"):
+                phones[-1] += phone
+            elif is_ipa(phone):
+                phones.append(phone)
+    return tuple(phones)
+
+
+@cache
+def _phones(phoneme: str, voice: str) -> Pronunciation:
+    """One of eSpeak's phonemes is usually one phone. A diphthong stays whole."""
+    language, name, tone = voice.partition("-")[0], phoneme.lstrip("ˈˌ"), ""
+    if language in _TONES and (found := _TONE.search(name)):
+        name, tone = name[:-1], _TONES[language].get(found[0], "")
+    name = _MEANINGS.get(language, {}).get(name) or _NAMES.get(name, name)
+    ipa = from_xsampa(name.translate(_MARKS).strip("0123456789"))
+    phones = split_phones(ipa)
+    if len(phones) > 1 and all(map(is_vowel, phones)) and len(set(phones)) > 1:
+        phones = ("".join(phones),)
+    return (*phones[:-1], phones[-1] + tone) if phones else (ipa,)

@@ -1,0 +1,100 @@
+"""The multilingual model's phones, and what is known about any phone from its label."""
+
+from collections.abc import Collection
+from typing import Literal
+
+from aligncli.text.ipa.arpabet import (
+    ARPABET,
+    TO_IPA,
+    VOWELS,
+    base_phone,
+    english_name,
+    is_arpabet_name,
+    nearest_arpabet,
+)
+from aligncli.text.ipa.chart import Features, Manner
+from aligncli.text.ipa.nearest import nearest_phones
+from aligncli.text.ipa.segments import articulations, is_ipa
+from aligncli.text.ipa.xsampa import from_xsampa
+
+__all__ = [
+    "ARPABET",
+    "PHONES",
+    "Notation",
+    "is_voiced",
+    "manner",
+    "nearest_arpabet",
+    "nearest_phones",
+    "notation_of",
+    "to_ipa",
+    "usual_phones",
+]
+
+Notation = Literal["ipa", "arpabet", "x-sampa", "letters"]
+
+PHONES = tuple(
+    "i y ɨ ɯ u ɪ ʊ e ø ɤ o ə ɛ œ ʌ ɔ æ ɐ a ɑ ɚ ã ɛ̃ ɔ̃ aɪ aʊ ɔɪ eɪ oʊ "  # noqa: SIM905
+    "p b t d ʈ ɖ c ɟ k ɡ q ʔ pʰ tʰ kʰ m n ɲ ŋ r ɾ ɹ ʁ f v β θ ð s z ʃ ʒ ʂ ɕ ç x ɣ ħ ʕ h "
+    "ts dz tʃ dʒ tɕ l ʎ j w ʋ".split()
+)
+_ENGLISH_STOPS = {"P": "pʰ", "T": "tʰ", "K": "kʰ"}  # unlike the [p t k] of most languages
+
+
+def notation_of(symbols: Collection[str]) -> Notation:
+    """How a dictionary or a token list writes its phones."""
+    names = [base_phone(symbol).upper() for symbol in symbols if is_arpabet_name(symbol)]
+    vowels = [name for name in names if name in (*VOWELS, "AX")]
+    if len(names) > len(symbols) / 2 and vowels and all(map(str.isascii, symbols)):
+        return "arpabet"
+    if all(map(str.isascii, symbols)) and not all(is_ipa(x) and x[0].isalpha() for x in symbols):
+        return "x-sampa"
+    return "ipa"
+
+
+def to_ipa(symbol: str, notation: Notation) -> str:
+    """How a symbol sounds. Empty, if the notation has no such symbol."""
+    if notation == "letters":
+        from aligncli.text.g2p.letter_values import read_letters
+
+        return "".join(next(iter(read_letters(symbol)), ()))
+    if notation == "arpabet":
+        name = symbol.upper() if symbol.upper() in TO_IPA else english_name(symbol) or ""
+        return _ENGLISH_STOPS.get(name) or TO_IPA.get(name, "")
+    ipa = from_xsampa(symbol) if notation == "x-sampa" else symbol
+    return ipa if is_ipa(ipa) else ""
+
+
+def usual_phones(
+    symbol: str, phones: Collection[str], notation: Notation | None = None
+) -> tuple[str, ...]:
+    """The best guess among `phones` for a letter or a dictionary's symbol, or nothing.
+
+    "S" and "y" differ between notations, so give the notation where it is known.
+    """
+    notations: list[Notation] = [notation] if notation else [_likeliest(symbol), "letters"]
+    ipa = next(filter(None, (to_ipa(symbol, each) for each in notations)), "")
+    return nearest_phones(ipa, tuple(phones))
+
+
+def manner(phone: str) -> Manner | None:
+    """Of a phone in IPA or ARPAbet. A diphthong is a vowel, and a cluster is like its start."""
+    features = _features(phone)
+    return features.manner if features else None
+
+
+def is_voiced(phone: str) -> bool:
+    features = _features(phone)
+    return bool(features and features.voiced)
+
+
+def _features(phone: str) -> Features | None:
+    if phone in ("spn", "sil", "sp"):  # labels of noise and pauses, which look like IPA
+        return None
+    parts = articulations(to_ipa(phone, _likeliest(phone)))
+    return next((part for part in parts if part.kind == "vowel"), parts[0] if parts else None)
+
+
+def _likeliest(symbol: str) -> Notation:
+    if symbol.upper() in TO_IPA and (symbol.isupper() or len(symbol) > 1):
+        return "arpabet"
+    return notation_of([symbol]) if len(symbol) > 1 or not is_ipa(symbol) else "ipa"
