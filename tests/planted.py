@@ -5,10 +5,10 @@ import random
 import re
 import signal
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import soundfile
-import torch
 
 from aligncli.alignment import AlignedWord, Alignment, Phone
 from aligncli.corpus import Audio, Recording, Utterance
@@ -95,7 +95,7 @@ def at_random(seed, **fields):
 class EvenAligner:
     """Stands in for the Aligner where the subject is the run, so that failures can be planted."""
 
-    device, fingerprint, threads = torch.device("cpu"), "even", 1
+    device, fingerprint, threads = SimpleNamespace(type="cpu"), "even", 1
 
     def __init__(self, log):
         self.log = log

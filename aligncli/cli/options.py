@@ -69,6 +69,32 @@ Shard = Annotated[
         rich_help_panel=RUNNING,
     ),
 ]
+VerdictsFile = Annotated[
+    Path | None,
+    Option(
+        "--verdicts",
+        metavar="FILE",
+        help="Apply the file that the review page exported.",
+        rich_help_panel=ALIGNING,
+    ),
+]
+Overwrite = Annotated[
+    bool,
+    Option(
+        "--overwrite",
+        help="Replace files in OUT that were corrected, or that are not this corpus's results.",
+        rich_help_panel=OUTPUT,
+    ),
+]
+HopLength = Annotated[
+    int,
+    Option(
+        min=1, max=10**6, help="Samples in each frame that durations count.", rich_help_panel=OUTPUT
+    ),
+]
+NoCenter = Annotated[
+    bool, Option("--no-center", help="Count frames as HiFi-GAN does.", rich_help_panel=OUTPUT)
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Corpus = Annotated[
     str,
@@ -119,6 +145,21 @@ class AlignerOptions:
             min=0, help="How strongly to expect an even speaking rate.", rich_help_panel=ALIGNING
         ),
     ] = 0.0
+
+
+@dataclass(frozen=True)
+class GivenOptions:
+    """What the user already knows about a corpus, beyond its transcripts."""
+
+    alignments: Annotated[
+        Path | None,
+        Option(
+            metavar="DIR",
+            help="Read DIR/<id>.TextGrid, ours or MFA's, instead of aligning.",
+            rich_help_panel=ALIGNING,
+        ),
+    ] = None
+    verdicts: VerdictsFile = None
 
 
 @dataclass(frozen=True)

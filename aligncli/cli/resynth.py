@@ -24,28 +24,22 @@ def resynth(
     stereo: Annotated[
         bool, Option("--stereo", help="Put the recording on the left and this on the right.")
     ] = False,
-    alignments: Annotated[
-        Path | None,
-        Option(metavar="DIR", help="Speak DIR/<id>.TextGrid instead of aligning again."),
-    ] = None,
     vocoder: Annotated[
         str,
         Option(metavar="NAME", help="bundled, griffin-lim, or a UnivNet's folder or hub name."),
     ] = "griffin-lim",
     *,
+    given: options.GivenOptions,
     aligning: options.AlignerOptions,
     running: options.RunOptions,
     shard: options.Shard = None,
 ) -> None:
     """Speak the alignment back, to check it by ear."""
-    from aligncli.cli.running import Run, load_aligner
+    from aligncli.cli.running import Run
 
-    if alignments and source == "mel":
-        raise SetupError("--from mel does not use --alignments")
-    if alignments and not alignments.is_dir():
-        raise SetupError(f"--alignments needs a folder of TextGrids, and {alignments} is not one")
-    by_model = source == "alignment" and not alignments
-    run = Run(corpus, running, shard, require_text=by_model)
+    if source == "mel" and (given.alignments or given.verdicts):
+        raise SetupError("--from mel does not use --alignments or --verdicts")
+    run = Run(corpus, running, shard, given, require_text=source == "alignment")
     if out == "-":
         if sys.stdout.isatty():
             raise SetupError("a terminal cannot take audio: pipe it to a player, or name a folder")
@@ -58,15 +52,10 @@ def resynth(
     from aligncli.vocoder.resynthesis import Resynthesiser
 
     with one_torch_thread():
-        speaking = Speaking(Resynthesiser.load(vocoder), None if out == "-" else Path(out), stereo)
-        if by_model:
-            aligner = load_aligner(aligning, running.device)
-            results = run.align(aligner, lambda x: speaking.aligned(x, aligner.threads), "Speaking")
-        else:
-            results = run.each(
-                lambda x, n: (None, speaking.unaligned(x, alignments, n)), "Speaking"
-            )
+        resynthesiser, folder = Resynthesiser.load(vocoder), None if out == "-" else Path(out)
+        pipeline = run.pipeline(aligning, use_transcripts=False) if source == "alignment" else None
+        speaking = Speaking(resynthesiser, folder, stereo, pipeline)
         speaking.prepare()
-        for _ in results:
+        for _ in run.results(speaking.work, "Speaking"):
             pass
     run.exit()

@@ -21,23 +21,29 @@ def review(
     ] = False,
     *,
     aligning: options.AlignerOptions,
+    given: options.GivenOptions,
     running: options.RunOptions,
 ) -> None:
     """Write a page to look at and listen to the doubtful parts."""
-    from aligncli.cli.running import Run, load_aligner, tell
+    from aligncli.cli.running import Run, tell
     from aligncli.corpus import Failure
     from aligncli.outputs.review.page import Row
     from aligncli.runs.review_folder import ReviewFolder
+    from aligncli.runs.sources import FromModel
 
     if str(out) == "-":
         raise SetupError("the page needs a folder as OUT")
-    run = Run(corpus, running)
-    aligner = load_aligner(aligning, running.device)
-    folder = ReviewFolder(out, aligner.attention if attention else None, below)
+    if attention and given.alignments:
+        raise SetupError("--attention shows the model at work, so it cannot use --alignments")
+    run = Run(corpus, running, given=given)
+    pipeline = run.pipeline(aligning)
+    source = pipeline.source
+    shown = source.aligner.attention if attention and isinstance(source, FromModel) else None
+    folder = ReviewFolder(out, shown, below)
     folder.prepare()
     rows: list[Row] = []
     failures: list[Failure] = []
-    for done in run.align(aligner, folder.save):
+    for done in run.align(pipeline, folder.save):
         rows += done.value or ()
         failures += done.failures
     folder.finish(corpus.path.resolve().name if corpus.path else "Standard input", rows, failures)

@@ -6,41 +6,42 @@ Import it inside a command's function: it needs numpy.
 import gc
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import asdict
 from datetime import timedelta
+from functools import partial
+from pathlib import Path
 from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import typer
 
 from aligncli.cli.application import SOME_FAILED
-from aligncli.cli.options import AlignerOptions, CorpusOptions, Device, RunOptions
+from aligncli.cli.options import AlignerOptions, CorpusOptions, Device, GivenOptions, RunOptions
 from aligncli.cli.progress import progress, shows_progress
 from aligncli.corpus import Input, Recording
-from aligncli.outputs.aligned import AlignedRecording
 from aligncli.outputs.plain import encode, one_line
-from aligncli.runs.aligning import Aligning
+from aligncli.runs.aligning import Finish, Pipeline
 from aligncli.runs.loop import Done, Work, in_order
 from aligncli.runs.shards import Shard
+from aligncli.runs.sources import AlignmentSource, FromModel, FromTextGrids
+from aligncli.runs.verdicts import Verdicts, read_verdicts
+from aligncli.runs.workers import one_thread_each
 from aligncli.threads import usable_cores
 
 if TYPE_CHECKING:
     from aligncli.aligner import Aligner
+    from aligncli.runs.folder import OutputFolder
+    from aligncli.runs.saving import Outputs
 
 
 def load_aligner(options: AlignerOptions, device: Device) -> "Aligner":
     gc.disable()  # all that loading makes is kept, so looking for garbage in it only takes time
     try:
-        import torch
-        from threadpoolctl import threadpool_limits
-
         from aligncli.aligner import Aligner
 
-        # The run shares out the cores itself, and these libraries' threads cannot be forked.
-        torch.set_num_threads(1)
-        threadpool_limits(1, "blas")
+        one_thread_each()
         return Aligner.load(**asdict(options), device=device, threads=1)
     finally:
         gc.freeze()
@@ -66,51 +67,69 @@ class Run:
         corpus: CorpusOptions,
         options: RunOptions,
         shard: str | None = None,
+        given: GivenOptions | None = None,
         require_text: bool = True,
     ) -> None:
+        self.corpus, self.options, self.given = corpus, options, given or GivenOptions()
         self.shard = Shard.parse(shard) if shard else Shard()
         self.live, self.quiet = corpus.path is None, options.quiet
         self.cores = options.jobs or usable_cores()
-        found = corpus.read(require_text)
-        self.inputs: Iterable[Input] = (x for x in found if x.id in self.shard)
+        self.verdicts = read_verdicts(self.given.verdicts) if self.given.verdicts else Verdicts()
         self.counts: Counter[str] = Counter()
-        self._seconds, self._started = 0.0, monotonic()
+        self._unused_verdicts = bool(self.verdicts.ids)
+        self._seconds, self._started, self._gpu = 0.0, monotonic(), False
+        found = corpus.read(require_text and not self.given.alignments)
+        found = self._retyped(found) if self.verdicts.ids else found
+        self.inputs: Iterable[Input] = (x for x in found if x.id in self.shard)
 
-    def skip(self, is_done: Callable[[Recording], bool]) -> None:
-        def remaining(inputs: Iterable[Input]) -> Iterator[Input]:
-            for item in inputs:
-                if isinstance(item, Recording) and is_done(item):
-                    self.counts["already done"] += len(item.utterances)
-                else:
-                    yield item
-
-        self.inputs = remaining(self.inputs)
+    def pipeline(
+        self,
+        aligning: AlignerOptions,
+        min_confidence: float | None = None,
+        use_transcripts: bool = True,
+    ) -> Pipeline:
+        """Takes alignments from the TextGrids that were given, or else loads the model."""
+        source: AlignmentSource
+        if self.given.alignments:
+            source = FromTextGrids(self.given.alignments, use_transcripts)
+        else:
+            source = FromModel(load_aligner(aligning, self.options.device))
+        self._gpu = source.uses_gpu
+        return Pipeline(source, self.verdicts, min_confidence)
 
     def align(
-        self,
-        aligner: "Aligner",
-        finish: Callable[[AlignedRecording], Any],
-        description: str = "Aligning",
-        strict: bool = False,
+        self, pipeline: Pipeline, finish: Finish, description: str = "Aligning"
     ) -> Iterator[Done]:
-        """`finish` runs in a worker, and what it returns is the value of that recording's Done."""
-        work = Aligning(aligner, finish, strict)
-        return self._results(work, description, gpu=aligner.device.type != "cpu")
+        """`finish` gives each Done's value. It runs in a worker, so it must be picklable."""
+        return self.results(partial(pipeline.work, finish), description)
 
-    def each(
+    def save(
         self,
-        work: Callable[[Recording, int], tuple[Any, float]],
-        description: str,
-    ) -> Iterator[Done]:
-        """Without an aligner: `work` is told its threads, and gives a value and audio seconds."""
+        out: Path,
+        outputs: "Outputs",
+        aligning: AlignerOptions,
+        overwrite: bool,
+        min_confidence: float | None = None,
+    ) -> Counter[str]:
+        """Bring an output folder up to date. Returns the sums of what `outputs` counted."""
+        from aligncli.runs.folder import OutputFolder
+        from aligncli.runs.saving import Saving
 
-        def one(recording: Recording, threads: int) -> Done:
-            value, seconds = work(recording, threads)
-            return Done(recording.id, value, (), ("ok",) * len(recording.utterances), seconds)
-
-        return self._results(lambda batch, n: [one(x, n) for x in batch], description, gpu=False)
+        pipeline, corpus = self.pipeline(aligning, min_confidence), self.corpus.path
+        named = corpus, aligning.model, aligning.dictionary, self.given.verdicts
+        read_files = [path for path in named if path]
+        saving = Saving(out, outputs, pipeline, corpus, self.shard, overwrite, read_files)
+        folder, sums = OutputFolder(saving), Counter[str]()
+        with folder.opened():
+            self.inputs = self._remaining(self.inputs, folder)
+            for done in self.results(saving.work, "Aligning"):
+                folder.note(done)
+                sums.update(done.value)
+        return sums
 
     def exit(self) -> None:
+        if self._unused_verdicts:
+            tell(f"No utterance of this corpus is among those of {self.given.verdicts}")
         if not self.quiet:
             names = ("ok", "doubtful", "failed", "already done")
             counts = ", ".join(f"{self.counts[x]:,} {x}" for x in names if self.counts[x])
@@ -119,18 +138,37 @@ class Run:
         if self.counts["failed"]:
             raise typer.Exit(SOME_FAILED)
 
-    def _results(self, work: Work, description: str, gpu: bool) -> Iterator[Done]:
+    def results(self, work: Work, description: str) -> Iterator[Done]:
         inputs, total = self.inputs, None
         if shows_progress(self.quiet) and not self.live:  # only the bar needs them all up front
             total = len(inputs := list(inputs))
         with (
-            closing(in_order(work, inputs, self.cores, live=self.live, gpu=gpu)) as results,
+            closing(in_order(work, inputs, self.cores, live=self.live, gpu=self._gpu)) as results,
             progress(description, total, self.quiet) as advance,
         ):
             for done in results:
+                for message in done.messages:
+                    tell(message)
                 for failure in done.failures:
                     tell(f"{failure.id}: {failure.cause}")
                 self.counts.update(done.statuses, failed=len(done.failures))
                 self._seconds += done.seconds
                 advance(audio_seconds=done.seconds)
                 yield done
+
+    def _retyped(self, inputs: Iterable[Input]) -> Iterator[Input]:
+        ids = self.verdicts.ids
+        for item in inputs:
+            if isinstance(item, Recording):
+                self._unused_verdicts &= ids.isdisjoint(x.id for x in item.utterances)
+                item = self.verdicts.retype(item)
+            yield item
+
+    def _remaining(self, inputs: Iterable[Input], folder: "OutputFolder") -> Iterator[Input]:
+        for item in inputs:
+            if not isinstance(item, Recording):
+                yield item
+            elif remaining := folder.remaining(item):
+                yield remaining
+            else:
+                self.counts["already done"] += len(item.utterances)

@@ -1,13 +1,11 @@
 """`aligncli score`"""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from functools import partial
+from typing import Annotated, Literal
 
 from typer import Option
 
 from aligncli.cli import options
-
-if TYPE_CHECKING:
-    from aligncli.outputs.aligned import AlignedRecording
 
 
 def score(
@@ -22,24 +20,18 @@ def score(
     as_json: options.Json = False,
     *,
     aligning: options.AlignerOptions,
+    verdicts: options.VerdictsFile = None,
     running: options.RunOptions,
     shard: options.Shard = None,
 ) -> None:
     """Print each word's times and the confidence that it is right."""
-    from aligncli.cli.running import Run, emit, load_aligner
+    from aligncli.cli.running import Run, emit
     from aligncli.outputs import scores
-    from aligncli.outputs.plain import json_line
 
-    line = json_line if as_json else scores.tsv_line
-
-    def lines(aligned: "AlignedRecording") -> str:
-        rows = (row for utterance in aligned.utterances for row in scores.rows(utterance, per))
-        return "".join(line(row) for row in rows if below is None or row["confidence"] < below)
-
-    run = Run(corpus, running, shard)
-    aligner = load_aligner(aligning, running.device)
+    run = Run(corpus, running, shard, options.GivenOptions(verdicts=verdicts))
+    pipeline = run.pipeline(aligning)
     if not as_json:
         emit("\t".join(scores.COLUMNS[per]) + "\n")
-    for done in run.align(aligner, lines, "Scoring"):
+    for done in run.align(pipeline, partial(scores.lines, per, below, as_json), "Scoring"):
         emit(done.value or "")
     run.exit()

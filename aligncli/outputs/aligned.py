@@ -1,15 +1,16 @@
 """Alignments, joined to the corpus records that they came from."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import attrgetter
 
 from aligncli.alignment import AlignedWord, Alignment
 from aligncli.corpus import Audio, Failure, Recording, Utterance
 
-TICKS = 10_000  # a second: any finer, and a time could print as 5e-05, which praatio misreads
+# Times are rounded to this many a second: a finer one could print as 5e-05, which praatio misreads.
+TICKS = 10_000
 
 
 @dataclass(frozen=True)
@@ -17,9 +18,11 @@ class AlignedUtterance:
     utterance: Utterance
     audio: Audio
     alignment: Alignment
+    notes: tuple[str, ...] = ()  # for the report
+    marked_bad: frozenset[int] = frozenset()  # the words that a reviewer rejected, by position
 
     def in_file(self, seconds: float) -> float:
-        """One of the alignment's times, as every format gives it."""
+        """One of the alignment's times, rounded, and counted from the start of the file."""
         return min(round((self.utterance.offset + seconds) * TICKS), self._last_tick) / TICKS
 
     @cached_property
@@ -32,11 +35,31 @@ class AlignedUtterance:
         return self.in_file(word.phones[0].start), self.in_file(word.phones[-1].end)
 
 
+Outcome = AlignedUtterance | Failure
+
+
 @dataclass(frozen=True, slots=True)
 class AlignedRecording:
     recording: Recording
     duration: float  # of the whole file
-    outcomes: tuple[AlignedUtterance | Failure, ...]  # one for each of the recording's utterances
+    outcomes: tuple[Outcome, ...]  # one for each of the recording's utterances
+
+    @classmethod
+    def of(cls, recording: Recording, outcomes: Iterable[Outcome]) -> "AlignedRecording":
+        outcomes = tuple(outcomes)
+        first = next((x for x in outcomes if isinstance(x, AlignedUtterance)), None)
+        if first is None:
+            return cls(recording, 0.0, outcomes)
+        is_part = first.utterance.offset or first.utterance.duration is not None
+        audio = Audio.open(recording.audio_path) if is_part else first.audio
+        return cls(recording, audio.duration, outcomes)
+
+    def noting(self, note: str) -> "AlignedRecording":
+        outcomes = (
+            x if isinstance(x, Failure) else replace(x, notes=(*x.notes, note))
+            for x in self.outcomes
+        )
+        return replace(self, outcomes=tuple(outcomes))
 
     @property
     def utterances(self) -> list[AlignedUtterance]:

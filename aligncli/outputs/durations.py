@@ -7,14 +7,15 @@ from typing import Any
 
 from aligncli.alignment import Alignment
 from aligncli.corpus import Failure
-from aligncli.outputs.aligned import AlignedUtterance
+from aligncli.outputs.aligned import AlignedRecording, AlignedUtterance, Outcome
 from aligncli.outputs.frames import Framing
 from aligncli.outputs.plain import json_line
 from aligncli.outputs.scores import word_fields
 from aligncli.text.phones import PAUSES
 from aligncli.text.tokens import bare_token
 
-PAUSE = "sil"
+DURATIONS = "durations.jsonl"
+PAUSE_LABEL = "sil"
 
 
 @dataclass(slots=True)
@@ -58,7 +59,7 @@ def durations_line(aligned: AlignedUtterance, framing: Framing, times: bool = Fa
     return line
 
 
-def output_lines(outcomes: Iterable[AlignedUtterance | Failure], framing: Framing) -> str:
+def output_lines(outcomes: Iterable[Outcome], framing: Framing) -> str:
     return "".join(
         json_line(
             {"id": outcome.id, "status": "failed", "cause": outcome.cause}
@@ -69,12 +70,16 @@ def output_lines(outcomes: Iterable[AlignedUtterance | Failure], framing: Framin
     )
 
 
+def recording_lines(framing: Framing, aligned: AlignedRecording) -> str:
+    return output_lines(aligned.outcomes, framing)
+
+
 def _phones(aligned: AlignedUtterance) -> _Items:
     alignment, items, end = aligned.alignment, _Items(), 0.0
 
     def pause_until(time: float) -> None:
         if time > end and aligned.in_file(time) > aligned.in_file(end):  # as in the TextGrid
-            items.labels.append(PAUSE)
+            items.labels.append(PAUSE_LABEL)
             items.starts.append(end)
 
     for word in alignment.words:

@@ -1,19 +1,14 @@
 """report.csv, and the dictionary of guessed pronunciations."""
 
-import csv
-import re
-from collections.abc import Iterable
-from typing import NamedTuple, TextIO
+from typing import NamedTuple
 
-from aligncli.alignment import LOW_CONFIDENCE, NOISE, Alignment
+from aligncli.alignment import LOW_CONFIDENCE, NOISE, AlignedWord, Alignment
 from aligncli.corpus import Failure
-from aligncli.outputs.aligned import AlignedUtterance
-from aligncli.outputs.plain import one_line
+from aligncli.outputs.aligned import AlignedUtterance, Outcome
 from aligncli.outputs.scores import rounded
 
-# Where lists are written with semicolons, a spreadsheet starts a new cell after each.
-_FORMULA = re.compile(r'(^|;)(?=[\s"]*[-=+@])')
 _NAMED = 10  # low-confidence words in a cause
+_SAME_STRETCH = 1.0  # seconds: doubts this close are heard in one playing
 
 
 class ReportRow(NamedTuple):
@@ -23,9 +18,11 @@ class ReportRow(NamedTuple):
     guessed: str = ""
     unspoken: str = ""
     cause: str = ""
+    where: str = ""
+    notes: str = ""
 
     @classmethod
-    def of(cls, outcome: AlignedUtterance | Failure) -> "ReportRow":
+    def of(cls, outcome: Outcome) -> "ReportRow":
         if isinstance(outcome, Failure):
             return cls(outcome.id, "failed", cause=outcome.cause)
         alignment = outcome.alignment
@@ -35,17 +32,26 @@ class ReportRow(NamedTuple):
             rounded(alignment.confidence),
             " ".join(dict.fromkeys(word.word for word in alignment.words if word.guessed)),
             " ".join(word.word for word in alignment.unspoken),
-            doubts(alignment),
+            doubts(outcome),
+            " ".join(f"{start:.2f}-{end:.2f}" for start, end in _doubtful_stretches(outcome)),
+            ". ".join(outcome.notes),
         )
 
 
-def doubts(alignment: Alignment) -> str:
-    """Why an utterance is doubtful; empty if it is not."""
-    doubtful = [word for word in alignment.words if word.confidence < LOW_CONFIDENCE]
+def is_below(word: AlignedWord, least: float) -> bool:
+    """A word that was read from a file has no confidence, and is taken on trust."""
+    return word.confidence is not None and word.confidence < least
+
+
+def doubts(aligned: AlignedUtterance, least: float = LOW_CONFIDENCE) -> str:
+    """Why an utterance's confidence is under `least`; empty if it is not."""
+    words = enumerate(aligned.alignment.words)
+    doubtful = [x for at, x in words if is_below(x, least) and at not in aligned.marked_bad]
     low = [word.word for word in doubtful if word.phones and word.index is not None]
     unspoken = sum(not word.phones for word in doubtful)
     extra = sum(p.end - p.start for word in doubtful if word.index is None for p in word.phones)
     causes = [
+        aligned.marked_bad and "marked bad in review",
         unspoken and f"{unspoken} unspoken word{'s' * (unspoken > 1)}",
         extra and f"{extra:.1f} s of untranscribed speech",
         low and f"low confidence in {' '.join(low[:_NAMED])}{' ...' * (len(low) > _NAMED)}",
@@ -53,11 +59,16 @@ def doubts(alignment: Alignment) -> str:
     return ", ".join(str(cause) for cause in causes if cause)
 
 
-def write_report(file: TextIO, rows: Iterable[ReportRow]) -> None:
-    writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(ReportRow._fields)
-    for row in rows:
-        writer.writerow(_FORMULA.sub(r"\1'", one_line(x)) if isinstance(x, str) else x for x in row)
+def _doubtful_stretches(aligned: AlignedUtterance) -> list[tuple[float, float]]:
+    """In the file's time. An unspoken word is at the end of the word before it."""
+    stretches: list[tuple[float, float]] = []
+    start = end = 0.0
+    for word in aligned.alignment.words:
+        start, end = (word.phones[0].start, word.phones[-1].end) if word.phones else (end, end)
+        if is_below(word, LOW_CONFIDENCE):
+            near = stretches and start - stretches[-1][1] < _SAME_STRETCH
+            stretches.append((stretches.pop()[0] if near else start, end))
+    return [(aligned.in_file(start), aligned.in_file(end)) for start, end in stretches]
 
 
 def guesses(alignment: Alignment) -> list[str]:

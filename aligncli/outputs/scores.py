@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from aligncli.alignment import LOW_CONFIDENCE, AlignedWord
-from aligncli.outputs.aligned import AlignedUtterance
-from aligncli.outputs.plain import one_line
+from aligncli.outputs.aligned import AlignedRecording, AlignedUtterance
+from aligncli.outputs.plain import json_line, one_line
 
 Unit = Literal["word", "utterance", "phone"]
-Row = dict[str, Any]
+Fields = dict[str, Any]
 
 _MEASURES = ("start", "end", "distance", "confidence")
 COLUMNS: dict[Unit, tuple[str, ...]] = {
@@ -18,31 +18,36 @@ COLUMNS: dict[Unit, tuple[str, ...]] = {
 }
 
 
-def rows(aligned: AlignedUtterance, unit: Unit) -> Iterator[Row]:
+def rows(aligned: AlignedUtterance, unit: Unit) -> Iterator[Fields]:
     return {"word": _words, "phone": _phones, "utterance": _utterance}[unit](aligned)
 
 
-def tsv_line(row: Row) -> str:
+def lines(unit: Unit, below: float | None, as_json: bool, aligned: AlignedRecording) -> str:
+    found = (row for utterance in aligned.utterances for row in rows(utterance, unit))
+    chosen = (row for row in found if below is None or (row["confidence"] or 0) < below)
+    return "".join(map(json_line if as_json else tsv_line, chosen))
+
+
+def tsv_line(row: Fields) -> str:
     return "\t".join([_cell(value) for value in row.values()]) + "\n"
 
 
-def word_fields(aligned: AlignedUtterance, word: AlignedWord) -> Row:
+def word_fields(aligned: AlignedUtterance, word: AlignedWord) -> Fields:
     return {"word": word.word, **_measures(*aligned.times(word), word.distance, word.confidence)}
 
 
-def rounded(score: float) -> float:
+def rounded(score: float | None) -> float | None:
     """Downwards, so that what is printed is below a threshold just when the score is."""
-    return int(score * 10_000 + 1e-6) / 10_000
+    return None if score is None else int(score * 10_000 + 1e-6) / 10_000
 
 
 def _measures(
-    start: float | None, end: float | None, distance: float | None, confidence: float
-) -> Row:
-    distance = None if distance is None else rounded(distance)
-    return {"start": start, "end": end, "distance": distance, "confidence": rounded(confidence)}
+    start: float | None, end: float | None, distance: float | None, confidence: float | None
+) -> Fields:
+    return dict(zip(_MEASURES, (start, end, rounded(distance), rounded(confidence)), strict=True))
 
 
-def _words(aligned: AlignedUtterance) -> Iterator[Row]:
+def _words(aligned: AlignedUtterance) -> Iterator[Fields]:
     for word in aligned.alignment.words:
         yield {
             "id": aligned.utterance.id,
@@ -52,7 +57,7 @@ def _words(aligned: AlignedUtterance) -> Iterator[Row]:
         }
 
 
-def _phones(aligned: AlignedUtterance) -> Iterator[Row]:
+def _phones(aligned: AlignedUtterance) -> Iterator[Fields]:
     for word in aligned.alignment.words:
         for label, start, end, *scores in word.phones:
             yield {
@@ -64,7 +69,7 @@ def _phones(aligned: AlignedUtterance) -> Iterator[Row]:
             }
 
 
-def _utterance(aligned: AlignedUtterance) -> Iterator[Row]:
+def _utterance(aligned: AlignedUtterance) -> Iterator[Fields]:
     alignment = aligned.alignment
     edges = aligned.in_file(0), aligned.in_file(alignment.duration)
     yield {
@@ -73,7 +78,7 @@ def _utterance(aligned: AlignedUtterance) -> Iterator[Row]:
         "words": sum(word.index is not None for word in alignment.words),
         **_measures(*edges, alignment.distance, alignment.confidence),
         "doubtful": sum(word.confidence < LOW_CONFIDENCE for word in alignment.words),
-        "worst": min(alignment.words, key=lambda word: word.confidence).word,
+        "worst": min(alignment.words, key=lambda word: word.confidence or 0).word,
     }
 
 

@@ -1,47 +1,45 @@
-"""The output folder of `align`, which can be resumed, shared by shards and corrected by hand."""
+"""An output folder that can be resumed, shared by shards and corrected by hand.
 
-import errno
+The main process decides what is left to do and records failures. Workers align and save.
+"""
+
+import json
+import os
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
 
 from filelock import FileLock
 
-from aligncli.corpus import Failure, Recording
+from aligncli.corpus import Failure, Input, Recording
 from aligncli.corpus.layouts.ids import STATE_FOLDER
-from aligncli.errors import InputError, SetupError
+from aligncli.errors import SetupError
 from aligncli.files import digest, digest_file, fingerprint, write_atomically
-from aligncli.outputs.aligned import AlignedRecording
-from aligncli.outputs.formats import Formats
-from aligncli.runs import journal, summaries
-from aligncli.runs.journal import Entry
-from aligncli.runs.shards import Shard
+from aligncli.outputs.plain import encode, json_line
+from aligncli.runs import fingerprints, journal
+from aligncli.runs.journal import Entry, Place
+from aligncli.runs.loop import Done, RunFailure
+from aligncli.runs.saving import Saving, is_among
 
-_BAD_NAME = (errno.ENAMETOOLONG, errno.EISDIR, errno.ENOTDIR, errno.EEXIST, errno.EINVAL)
-_TWIN = "\0"  # ends the journal's id for a failure that shares its id with an aligned recording
+# In the journal, this and the corpus follow the id of a failure that must not displace a result.
+_TWIN = "\0"
 
 
 @dataclass
 class OutputFolder:
-    root: Path
-    formats: Formats
-    settings: str  # everything else that shapes a result: the model and the options
-    corpus: Path | None = None  # None: standard input, which never says that a recording has gone
-    shard: Shard = Shard()
-    overwrite: bool = False
-    inputs: Collection[Path] = ()  # files that the whole run reads
-    _entries: dict[str, Entry] = field(default_factory=dict)
+    saving: Saving
+    _lines: dict[str, Place] = field(default_factory=dict)
     _written: set[str] = field(default_factory=set)
-    _outdated: dict[str, Path | None] = field(default_factory=dict)  # to the user's own tiers
+    _clashing: set[str] = field(default_factory=set)
+    # Recordings whose earlier files would be wrong to keep if they fail, to their own transcript.
+    _outdated: dict[str, Path | None] = field(default_factory=dict)
     _failures: dict[str, list[Failure]] = field(default_factory=lambda: defaultdict(list))
 
     def __post_init__(self) -> None:
+        self.root, self._outputs = self.saving.root, self.saving.outputs
         self._state = self.root / STATE_FOLDER
-        self._journal = self._state / f"{self.shard.number}-of-{self.shard.count}{journal.SUFFIX}"
-        self._corpus = fingerprint(self.corpus and self.corpus.resolve())
 
     @contextmanager
     def opened(self) -> Iterator[None]:
@@ -49,150 +47,167 @@ class OutputFolder:
         try:
             self._check_summaries()
             self._state.mkdir(parents=True, exist_ok=True)
-            self._journal.touch()
+            self.saving.journal.open("ab").close()
         except OSError as error:
             raise SetupError(f"cannot write to {self.root}: {error.strerror}") from None
-        with FileLock(self._journal.with_suffix(".lock")):
-            self._entries = {id: entry for id, (entry, _) in journal.read(self._state).items()}
+        with FileLock(self.saving.journal.with_suffix(".lock")):
+            for id, (entry, line) in journal.read(
+                self._state, self._outputs.journal_suffix
+            ).items():
+                self.saving.entries[id], self._lines[id] = entry, line
             yield
             self._settle()
+            self.saving.entries, self._lines = {}, {}
             self._summarise()
 
-    def is_done(self, recording: Recording) -> bool:
-        if not (entry := self._entries.get(recording.id)):
-            return False
+    def remaining(self, recording: Recording) -> Input | None:
+        """None if it is done already, and a Failure if its id is another recording's."""
+        if not (entry := self.saving.entries.get(recording.id)):
+            return recording
         try:
-            if entry.inputs != self._inputs(recording)[0]:
-                self._outdated[recording.id] = recording.tiers_path
-                return False
-            for name, wanted in entry.files.items():
-                found = digest_file(self.root / name)
-                if found != wanted and (self.overwrite or found in (None, entry.earlier.get(name))):
-                    return False
+            now = self.saving.inputs_of(recording, entry)
+            if self._clashes(entry, now.path, now.audio[1]):
+                self._clashing.add(recording.id)
+                return Failure(
+                    recording.id,
+                    f"{self.root} has the results of {entry.path} under the id that {now.path} "
+                    "needs: choose another OUT, or align the folder that holds both",
+                )
+            if entry.inputs != now.fingerprint:
+                changed = entry.audio[1] != now.audio[1] or entry.text not in (
+                    "",
+                    fingerprints.of_text(recording),
+                )
+                if changed or self.saving.pipeline.min_confidence is not None:
+                    self._outdated[recording.id] = recording.tiers_path
+                return recording
+            if not self.saving.is_intact(entry):
+                return recording
         except OSError:
-            return False
+            return recording
+        moved = (entry.corpus, entry.path, entry.audio[0]) != (
+            self.saving.corpus_key,
+            now.path,
+            now.audio[0],
+        )
+        if moved and not self._follow(entry, now.path, now.audio):
+            return recording
         self._written.add(recording.id)
+        return None
+
+    def note(self, done: Done) -> None:
+        if done.value is None:
+            self._failures[done.id] += done.failures
+        else:
+            self._written.add(done.id)
+
+    def _clashes(self, entry: Entry, path: str, audio: str) -> bool:
+        """Whether the id's files are those of other audio, which has not just moved or gone."""
+        if entry.path in ("", path) or entry.audio[1] == audio or self.saving.overwrite:
+            return False
+        theirs, ours = Path(entry.path), Path(path)
+        converted = theirs.resolve().with_suffix("") == ours.resolve().with_suffix("")
+        return theirs.exists() and not converted
+
+    def _follow(self, entry: Entry, path: str, audio: tuple[str, str]) -> bool:
+        """Journal the same results again, for audio that has only been moved or touched."""
+        line = self._lines[entry.id]
+        old, new = (encode(json_line(x)[:-1]) for x in (entry.path, path))
+        values = [value.replace(old, new) for value, _ in journal.values(line)]
+        if not journal.is_at(entry, line):
+            return False
+        entry = entry._replace(
+            version=entry.version + 1, corpus=self.saving.corpus_key, path=path, audio=audio
+        )
+        journal.append(self.saving.journal, entry, map(json.loads, values))
         return True
 
-    def save(self, aligned: AlignedRecording) -> list[Path]:
-        """Write a recording's files, in any process. Returns those left as someone edited them."""
-        recording, contents = aligned.recording, self.formats.files(aligned)
-        values = list(summaries.to_journal(aligned.outcomes, self.formats.framing))
-        before = self._before(recording.id)
-        files = {name: digest(content) for name, content in contents.items()}
-        try:
-            found = {name: self._inspect(name, recording) for name in files}
-            changed = [name for name in files if found[name] != files[name]]
-            earlier = before.earlier | before.files | self._ours(before)
-            kept = [x for x in changed if found[x] not in (None, earlier.get(x))]
-            if self.overwrite:
-                earlier, kept = earlier | {name: found[name] or "" for name in kept}, []
-            if foreign := [name for name in kept if name not in earlier]:
-                raise InputError(
-                    f"{self.root / foreign[0]} is not one that aligncli wrote: "
-                    "move it, or pass --overwrite"
-                )
-            inputs, audio = self._inputs(recording)
-            entry = Entry(recording.id, before.version + 1, self._corpus, inputs, audio, files)
-            entry = entry._replace(earlier=earlier, inputs="" if aligned.failures else inputs)
-            journal.append(self._journal, entry, values)
-            for name in changed:
-                if name not in kept:
-                    write_atomically(self.root / name, contents[name])
-        except OSError as error:
-            if error.errno not in _BAD_NAME:
-                raise
-            raise InputError(f"cannot write {error.filename}: {error.strerror}") from None
-        return [self.root / name for name in kept]
-
-    def note_saved(self, id: str) -> None:
-        self._written.add(id)
-
-    def note_failed(self, id: str, failures: Collection[Failure]) -> None:
-        self._failures[id] += failures
-
-    def _before(self, id: str) -> Entry:
-        return self._entries.get(id) or Entry(id, 0)
-
-    def _ours(self, entry: Entry) -> dict[str, str]:
-        """The entry's files that are on disk just as we wrote them."""
-        found = {name: digest_file(self.root / name) for name in entry.earlier | entry.files}
-        return {
-            name: x
-            for name, x in found.items()
-            if x and x in (entry.files.get(name), entry.earlier.get(name))
-        }
-
-    def _inspect(self, name: str, recording: Recording) -> str | None:
-        """The fingerprint of what is at an output's path, if we may write there."""
-        path = self.root / name
-        found = digest_file(path)
-        if found and _is_among(path, [recording.transcript_path, *self.inputs]):
-            raise InputError(f"{path} is an input, so it is not replaced: choose another OUT")
-        return found
-
-    def _inputs(self, recording: Recording) -> tuple[str, tuple[str, str]]:
-        stat = recording.audio_path.stat()
-        stamp = fingerprint(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
-        known_stamp, audio = self._before(recording.id).audio
-        if stamp != known_stamp:
-            audio = _digest_audio(recording.audio_path, stamp)
-        tiers = recording.tiers_path and digest_file(recording.tiers_path)
-        said = [
-            (x.id, x.text, x.speaker, x.offset, x.duration, x.channel) for x in recording.utterances
-        ]
-        source = self._corpus, str(recording.audio_path.absolute()), audio, tiers
-        parts = source, said, recording.speakers, recording.turns, self.settings, self.formats
-        return fingerprint(*parts), (stamp, audio)
-
     def _check_summaries(self) -> None:
-        for name, opening in summaries.OPENINGS.items():
+        suffix = self._outputs.journal_suffix
+        if any(not path.name.endswith(suffix) for path in self._state.glob("*journal")):
+            raise SetupError(f"{self.root} is another command's output: choose another OUT")
+        for name, opening in self._outputs.summaries.items():
             path = self.root / name
-            if _is_among(path, self.inputs):
+            if is_among(path, self.saving.read_files):
                 raise SetupError(f"{path} is an input, so it is not replaced: choose another OUT")
-            if path.is_file() and not self.overwrite and not self._state.exists():
+            if path.is_file() and not self.saving.overwrite and not self.saving.is_known():
                 with path.open("rb") as file:
-                    if not opening.startswith(file.read(len(opening))):
+                    if opening is None or not opening.startswith(file.read(len(opening))):
                         raise SetupError(
                             f"{path} is not one that aligncli wrote: move it, or pass --overwrite"
                         )
 
     def _settle(self) -> None:
         """Journal this run's failures, and the recordings that have left the corpus."""
-        failed = {id + _TWIN * (id in self._written): x for id, x in self._failures.items()}
+        saving, corpus = self.saving, self.saving.corpus_key
+        failed = {
+            f"{id}{_TWIN}{corpus}" if self._is_taken(id) else id: failures
+            for id, failures in self._failures.items()
+        }
+        # Standard input never says that a recording has gone.
+        ours = saving.shard if saving.corpus else self._written
         gone = [
             id
-            for id, entry in self._entries.items()
-            if entry.corpus == self._corpus and id not in self._written and id not in failed
-            if id.rstrip(_TWIN) in (self.shard if self.corpus else self._written)
+            for id, entry in saving.entries.items()
+            if entry.corpus == corpus and id not in self._written and id not in failed
+            if id.partition(_TWIN)[0] in ours
         ]
         for id in (*failed, *gone):
-            before = self._before(id)
-            ours, corpus = self._ours(before), self._corpus if id in failed else ""
-            earlier = before.earlier | before.files | ours
-            # Ahead by two, since a worker may have journalled it just before it failed.
-            entry = Entry(id, before.version + 2, corpus, earlier=earlier)
-            values = summaries.to_journal(failed.get(id, ()), self.formats.framing)
-            journal.append(self._journal, entry, values)
-            # Files made from an earlier transcript go, but not because a disk is unplugged.
-            for path in (self.root / name for name in ours if id in self._outdated):
-                if not _is_among(path, [self._outdated[id], *self.inputs]):
-                    path.unlink()
-        self._entries = {}
+            before, failures = saving.entry(id), failed.get(id, [])
+            unedited = saving.unedited(before)
+            entry = before._replace(
+                version=before.version + 2,  # a worker may have journalled it before it failed
+                corpus=corpus if failures else "",
+                inputs="",
+                files={},
+                earlier=before.earlier | before.files | unedited,
+            )
+            journal.append(saving.journal, entry, self._outputs.failed(failures))
+            if id in self._outdated and not any(isinstance(x, RunFailure) for x in failures):
+                for path in (self.root / name for name in unedited):
+                    if not is_among(path, [self._outdated[id], *saving.read_files]):
+                        path.unlink()
+
+    def _is_taken(self, id: str) -> bool:
+        """Whether a failure's id has the results of another recording, in this corpus or not."""
+        entry = self.saving.entry(id)
+        others = entry.corpus not in ("", self.saving.corpus_key) and os.path.lexists(entry.path)
+        return others or id in self._written or id in self._clashing
 
     def _summarise(self) -> None:
+        """Rebuild the summaries, unless neither they nor any journal has changed since."""
+        saving, suffix = self.saving, self._outputs.journal_suffix
+        record = self._state / "summarised"
+
+        def state(others: list[str]) -> bytes:
+            names = *self._outputs.summaries, *self._outputs.editable
+            stamps = map(fingerprints.stamp, [saving.journal, *(self.root / x for x in names)])
+            options = saving.overwrite, saving.read_files, fingerprints.of_code()
+            return fingerprint(others, *stamps, options).encode()
+
         with FileLock(self._state / "summaries.lock"):
-            lines = [place for _, place in journal.read(self._state).values()]
-            guessed, path = summaries.rebuild(self.root, lines), self.root / summaries.GUESSED
-            if not _is_among(path, self.inputs):
-                summaries.write_guessed(path, guessed, self._state / "guessed", self.overwrite)
-            journal.compact(self._journal, lines)
+            journals = sorted(set(self._state.glob(f"*{suffix}")) - {saving.journal})
+            others = list(map(fingerprints.stamp, journals))  # first, as other shards may go on
+            if record.exists() and record.read_bytes() == state(others):
+                return
+            lines = [place for _, place in journal.read(self._state, suffix).values()]
+            self._write_editable(self._outputs.summarise(self.root, lines))
+            journal.compact(saving.journal, lines)
+            write_atomically(record, state(others))
 
-
-@lru_cache(maxsize=64)  # a manifest may cut one long file into thousands of recordings
-def _digest_audio(path: Path, stamp: str) -> str:
-    return digest_file(path) or ""
-
-
-def _is_among(path: Path, others: Collection[Path | None]) -> bool:
-    return path.exists() and any(x and x.exists() and path.samefile(x) for x in others)
+    def _write_editable(self, contents: Mapping[str, bytes]) -> None:
+        """Each unless the user has changed it: a record lists the versions that were ours."""
+        for name, content in contents.items():
+            path = self.root / name
+            record, found = self._state / path.stem, digest_file(path)
+            ours: Collection[str] = record.read_text().split() if record.exists() else ()
+            replaceable = (
+                not found or found in ours or (self.saving.overwrite and bool(ours or content))
+            )
+            if not replaceable or is_among(path, self.saving.read_files):
+                continue
+            if not content:
+                path.unlink(missing_ok=True)
+            elif found != digest(content):
+                write_atomically(record, f"{found} {digest(content)}".encode())
+                write_atomically(path, content)

@@ -3,9 +3,9 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 from aligncli.corpus import Failure, Input, Recording
@@ -14,9 +14,24 @@ from aligncli.runs import workers
 from aligncli.runs.batches import Batch, batched, with_lulls, with_threads
 
 BATCH_SECONDS = 120
-_GPU_BATCH_SECONDS, _GPU_THREADS = 900, 4  # more threads would only queue for the GIL
+_GPU_BATCH_SECONDS = 900
+_GPU_WORKERS = 4  # a process has a CUDA context of its own, and more threads queue for the GIL
+# A spawned worker takes some seconds to import torch, and on a GPU to start CUDA. With less audio
+# than this, threads would have finished before the workers made up for that.
+_SPAWN_SECONDS, _GPU_SPAWN_SECONDS = 4 * 3600, 20 * 3600
 _WINDOW = 4  # batches under way for each core
 _CRASHED = "the process that was working on it crashed, or ran out of memory"
+
+
+class RunFailure(Failure):
+    """A failure that is not the input's fault, but the machine's, an option's or a bug's."""
+
+
+def failure(id: str, error: InputError) -> Failure:
+    cause: BaseException | None = error
+    while cause and not isinstance(cause, OSError | MemoryError):
+        cause = cause.__context__
+    return (RunFailure if cause else Failure)(id, str(error))
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,12 +43,14 @@ class Done:
     failures: tuple[Failure, ...] = ()
     statuses: tuple[str, ...] = ()  # of the utterances that did not fail
     seconds: float = 0  # of audio
+    messages: tuple[str, ...] = ()  # for standard error
+    recording: Recording | None = None  # the input, unless that was a Failure
 
     @classmethod
     def failed(cls, item: Input, cause: str = "") -> "Done":
         if isinstance(item, Failure):
             return cls(item.id, failures=(item,))
-        return cls(item.id, failures=tuple(Failure(x.id, cause) for x in item.utterances))
+        return cls(item.id, failures=tuple(RunFailure(x.id, cause) for x in item.utterances))
 
 
 Work = Callable[[list[Recording], int], list[Done]]  # also given the threads that it may use
@@ -46,8 +63,12 @@ def in_order(
     size, window = _GPU_BATCH_SECONDS if gpu else BATCH_SECONDS, _WINDOW * cores
     batches = batched(with_lulls(inputs) if live else inputs, size)
     batches = with_threads(batches, cores, window, long=2 * size)
-    first = [] if live else list(islice(batches, cores))
-    start = partial(_start, partial(_attempt, work), cores if live else len(first), gpu)
+    forks = workers.CAN_FORK and not gpu  # CUDA does not survive a fork
+    worth_spawning = _GPU_SPAWN_SECONDS if gpu else _SPAWN_SECONDS
+    first = [] if live else _look_ahead(batches, cores, 0 if forks else worth_spawning)
+    count = min(cores if live else len(first), _GPU_WORKERS if gpu else cores)
+    spawns = sum(batch.seconds for batch in first) >= worth_spawning
+    start = partial(workers.start, partial(_attempt, work), count, forks, spawns)
     pool = start()
     pending: deque[tuple[Batch, workers.Pending]] = deque()
 
@@ -55,12 +76,12 @@ def in_order(
         """After a crash, halve a batch until the input that causes it stands alone."""
         nonlocal pool
         try:
-            yield from pool.submit(batch)()
+            yield from _with_inputs(batch, pool.submit(batch)())
         except BrokenExecutor:
             pool.close()
             pool = start()
             if len(batch.inputs) == 1:
-                yield Done.failed(batch.inputs[0], _CRASHED)
+                yield from _with_inputs(batch, [Done.failed(batch.inputs[0], _CRASHED)])
             else:
                 half = len(batch.inputs) // 2
                 yield from recover(Batch(batch.inputs[:half]))
@@ -70,7 +91,7 @@ def in_order(
         nonlocal pool
         while len(pending) > keep:
             try:
-                yield from pending[0][1]()
+                yield from _with_inputs(pending[0][0], pending[0][1]())
                 pending.popleft()
             except BrokenExecutor:
                 pool.close()
@@ -88,14 +109,20 @@ def in_order(
         pool.close()
 
 
-def _start(
-    function: workers.Function, count: int, gpu: bool
-) -> workers.Here | workers.Threads | workers.Forks:
-    if count <= 1:
-        return workers.Here(function)
-    if gpu or not workers.CAN_FORK:  # some threads decode and write while another computes
-        return workers.Threads(function, min(count, _GPU_THREADS) if gpu else count)
-    return workers.Forks(function, count)
+def _look_ahead(batches: Iterator[Batch], count: int, seconds: float) -> list[Batch]:
+    """The first batches: at least so many, with at least so much audio, if the corpus has that."""
+    first = []
+    for batch in batches:
+        first.append(batch)
+        if (seconds := seconds - batch.seconds) <= 0 and len(first) >= count:
+            break
+    return first
+
+
+def _with_inputs(batch: Batch, results: list[Done]) -> Iterator[Done]:
+    """Added in this process, to spare the workers sending the recordings back."""
+    for item, done in zip(batch.inputs, results, strict=True):
+        yield replace(done, recording=item) if isinstance(item, Recording) else done
 
 
 def _attempt(work: Work, batch: Batch) -> list[Done]:
@@ -108,6 +135,11 @@ def _attempt(work: Work, batch: Batch) -> list[Done]:
     except Exception as error:
         if len(batch.inputs) > 1:
             return [x for item in batch.inputs for x in _attempt(work, Batch([item]))]
-        cause = str(error) if isinstance(error, InputError) else f"internal error: {error!r}"
-        return [Done.failed(batch.inputs[0], cause)]
+        return [Done.failed(batch.inputs[0], _cause(error))]
     return [next(done) if isinstance(x, Recording) else Done.failed(x) for x in batch.inputs]
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "there was not enough memory: try fewer --jobs"
+    return str(error) if isinstance(error, InputError) else f"internal error: {error!r}"

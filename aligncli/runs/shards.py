@@ -20,6 +20,8 @@ class Shard:
         return cls(int(match[1]), int(match[2]))
 
     def __contains__(self, id: str) -> bool:
+        if self.count == 1:
+            return True
         # By the id alone, so that adding a file while shards start cannot drop or repeat another.
         digest = sha256(id.encode(errors="backslashreplace")).digest()
         return int.from_bytes(digest[:8]) % self.count == self.number - 1

@@ -4,19 +4,19 @@ import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from aligncli.corpus import Audio, Recording
 from aligncli.corpus.layouts.ids import STATE_FOLDER
 from aligncli.errors import InputError, SetupError
-from aligncli.evaluation.tiers import read_speaker_tiers
 from aligncli.files import atomic
 from aligncli.outputs.aligned import AlignedRecording
+from aligncli.runs.aligning import Pipeline
+from aligncli.runs.loop import Done
 from aligncli.vocoder import wav
 from aligncli.vocoder.resynthesis import Resynthesiser
 from aligncli.vocoder.track import Interval
-
-_SLACK = 0.1  # seconds by which two decoders of one MP3 may disagree
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +24,7 @@ class Speaking:
     resynthesiser: Resynthesiser
     folder: Path | None  # None: standard output
     stereo: bool
+    pipeline: Pipeline | None  # None: speak each recording's own mel spectrogram
 
     def prepare(self) -> None:
         try:
@@ -33,7 +34,12 @@ class Speaking:
         except OSError as error:
             raise SetupError(f"cannot make the folder {self.folder}: {error.strerror}") from None
 
-    def aligned(self, aligned: AlignedRecording, threads: int) -> None:
+    def work(self, recordings: list[Recording], threads: int) -> list[Done]:
+        if self.pipeline:
+            return self.pipeline.work(partial(self._speak_phones, threads), recordings, threads)
+        return [self._speak_mel(recording, threads) for recording in recordings]
+
+    def _speak_phones(self, threads: int, aligned: AlignedRecording) -> None:
         speakers: dict[str, list[Interval]] = defaultdict(list)
         for utterance in aligned.utterances:
             at = utterance.in_file
@@ -41,12 +47,9 @@ class Speaking:
                 speakers[name] += [(at(x.start), at(x.end), x.label) for x in word.phones]
         self._write(aligned.recording, _open(aligned.recording), list(speakers.values()), threads)
 
-    def unaligned(self, recording: Recording, textgrids: Path | None, threads: int) -> float:
-        """Speak its TextGrid or, without a folder of them, its mel. Gives the seconds spoken."""
-        audio = _open(recording)
-        speakers = _read(textgrids / f"{recording.id}.TextGrid", audio) if textgrids else None
-        self._write(recording, audio, speakers, threads)
-        return audio.duration
+    def _speak_mel(self, recording: Recording, threads: int) -> Done:
+        self._write(recording, audio := _open(recording), None, threads)
+        return Done(recording.id, None, (), ("ok",) * len(recording.utterances), audio.duration)
 
     def _write(
         self,
@@ -75,16 +78,3 @@ def _open(recording: Recording) -> Audio:
     """The whole file, so that times are those of its TextGrid."""
     channel, *others = {utterance.channel for utterance in recording.utterances}
     return Audio.open(recording.audio_path, channel=None if others else channel)
-
-
-def _read(path: Path, audio: Audio) -> list[Sequence[Interval]]:
-    if not path.is_file():
-        raise InputError(f"there is no {path}")
-    speakers = [tiers.phones for tiers in read_speaker_tiers(path).values() if tiers.phones]
-    if not speakers:
-        raise InputError(f"{path} has no phones to speak")
-    if (end := max(phones[-1].end for phones in speakers)) > audio.duration + _SLACK:
-        raise InputError(
-            f"{path} runs to {end:.2f} s, but the audio ends at {audio.duration:.2f} s"
-        )
-    return list(speakers)

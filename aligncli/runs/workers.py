@@ -1,17 +1,21 @@
-"""Three places to run a function: here, in threads, or in forked copies of this process."""
+"""Three places to run a function: in this thread, in other threads, or in other processes."""
 
 import gc
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
+from multiprocessing.connection import Connection
 from threading import Thread
 from typing import Any
 
 CAN_FORK = sys.platform == "linux"  # macOS's system libraries do not survive it
+_MOST_SPAWNED = 61  # Windows can wait for no more processes
 
 Function = Callable[[Any], Any]
 Pending = Callable[[], Any]  # waits for the result
@@ -39,57 +43,99 @@ class Threads:
         self.pool.shutdown(cancel_futures=True)
 
 
-class Forks:
-    """They inherit the function, with the model that it holds, and never outlive this process.
+class Processes:
+    """Forked workers share the function and the model that it holds; spawned ones get a copy.
 
-    If one dies, all that is pending raises BrokenExecutor.
+    They never outlive this process. If one dies, all that is pending raises BrokenExecutor.
     """
 
-    def __init__(self, function: Function, count: int) -> None:
-        self.lifeline = list(os.pipe())
-        context = multiprocessing.get_context("fork")
-        self.pool = ProcessPoolExecutor(count, context, partial(_start, function, *self.lifeline))
+    def __init__(self, function: Function, count: int, fork: bool) -> None:
+        context = multiprocessing.get_context("fork" if fork else "spawn")
+        self.lifeline = context.Pipe(duplex=False)
+        if fork:
+            begin = partial(_begin_forked, function, *self.lifeline)
+            gc.freeze()  # or each child's collector would touch, and so copy, every object
+        else:  # multiprocessing's own pickler would put every tensor into shared memory
+            begin = partial(_begin_spawned, pickle.dumps(function), self.lifeline[0])
+        self.pool = ProcessPoolExecutor(count, context, begin)  # type: ignore[arg-type]
         # A child closes sys.stdin, and would wait for ever if a thread here were reading it.
         stdin, sys.stdin = sys.stdin, None
-        gc.freeze()  # or each child's collector would touch, and so copy, every object
         try:
-            self.pool.submit(int)  # forks them all now
+            self.started = [self._submit(int) for _ in range(1 if fork else count)][0]
         finally:
             sys.stdin = stdin
 
     def submit(self, argument: Any) -> Pending:
+        return self._submit(_call, argument)
+
+    def close(self) -> None:
+        for end in self.lifeline:
+            end.close()
+        self.pool.shutdown(cancel_futures=True)
+
+    def _submit(self, *call: Any) -> Pending:
         try:
-            return self.pool.submit(_call, argument).result
+            return self.pool.submit(*call).result
         except BrokenExecutor as error:
             failed: Future[Any] = Future()
             failed.set_exception(error)
             return failed.result
 
-    def close(self) -> None:
-        self.pool.shutdown(wait=False, cancel_futures=True)
-        while self.lifeline:
-            os.close(self.lifeline.pop())
+
+def start(function: Function, count: int, fork: bool, spawn: bool) -> Here | Threads | Processes:
+    if count <= 1:
+        return Here(function)
+    if fork:
+        return Processes(function, count, fork=True)
+    if spawn:
+        processes = Processes(function, min(count, _MOST_SPAWNED), fork=False)
+        try:
+            processes.started()
+            return processes
+        except BrokenExecutor:  # as on a GPU that admits one process only
+            processes.close()
+    return Threads(function, count)
 
 
-_inherited: Function
+_function: Function
 
 
-def _start(function: Function, lifeline: int, parents_end: int) -> None:
-    import torch
-
-    global _inherited
-    _inherited = function
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+def _begin_forked(function: Function, lifeline: Connection, parents_end: Connection) -> None:
+    parents_end.close()
     sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__  # not the progress bar's
-    torch.set_num_threads(1)  # its threads do not survive a fork
-    os.close(parents_end)
+    _begin(lambda: function, lifeline)
 
+
+def _begin_spawned(pickled: bytes, lifeline: Connection) -> None:
+    gc.disable()  # all that loading makes is kept, so looking for garbage in it only takes time
+    _begin(partial(pickle.loads, pickled), lifeline)
+    one_thread_each()
+    gc.freeze()
+    gc.enable()
+
+
+def _begin(load: Callable[[], Function], lifeline: Connection) -> None:
     def end_with_parent() -> None:
-        os.read(lifeline, 1)
+        with suppress(EOFError, OSError):
+            lifeline.recv()
         os._exit(0)
 
+    global _function
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     Thread(target=end_with_parent, daemon=True).start()
+    _function = load()
+    if torch := sys.modules.get("torch"):
+        torch.set_num_threads(1)  # its threads do not survive a fork
+
+
+def one_thread_each() -> None:
+    """A run shares out the cores itself, so the numerical libraries must start no threads."""
+    from threadpoolctl import threadpool_limits
+
+    if torch := sys.modules.get("torch"):
+        torch.set_num_threads(1)
+    threadpool_limits(1, "blas")
 
 
 def _call(argument: Any) -> Any:
-    return _inherited(argument)
+    return _function(argument)

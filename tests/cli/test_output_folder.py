@@ -4,12 +4,18 @@ import csv
 import errno
 import json
 import os
+import random
 import shutil
+from pathlib import Path
+from threading import Thread
+from unittest.mock import Mock
 
 import pytest
+from filelock import FileLock
 from planted import contents, write_corpus
 
-from aligncli.runs import folder
+from aligncli.errors import InputError
+from aligncli.runs import fingerprints, journal, verdicts
 
 TEXTS = {"b/2": "the wrong one", "a": "hello there", "b/1": "zzork is never here"}
 
@@ -49,9 +55,9 @@ def test_a_run_writes_textgrids_and_summaries_in_id_order(cli, corpus, out):
     summaries = {"report.csv", "durations.jsonl", "guessed.dict"}
     assert contents(out).keys() == {f"{id}.TextGrid" for id in TEXTS} | summaries
     assert [list(row.values()) for row in report(out)] == [
-        ["a", "ok", "0.9", "", "", ""],
-        ["b/1", "doubtful", "0.0", "zzork", "never", "1 unspoken word"],
-        ["b/2", "doubtful", "0.2", "", "", "low confidence in wrong"],
+        ["a", "ok", "0.9", "", "", "", "", ""],
+        ["b/1", "doubtful", "0.0", "zzork", "never", "1 unspoken word", "1.00-1.00", ""],
+        ["b/2", "doubtful", "0.2", "", "", "low confidence in wrong", "0.86-1.29", ""],
     ]
     assert [(x["id"], sum(x["durations"])) for x in durations(out)] == [
         (id, 2 * 22050 // 256 + 1) for id in sorted(TEXTS)
@@ -106,7 +112,7 @@ def test_another_model_redoes_everything(cli, corpus, out, even):
 def test_strict_fails_the_doubtful(cli, corpus, out):
     result = cli("align", corpus, out, "--strict")
     assert result.exit_code == 1 and "b/2: doubtful: low confidence in wrong" in result.stderr
-    assert contents(out).keys() == {"a.TextGrid", "report.csv", "durations.jsonl"}
+    assert contents(out).keys() == {"a.TextGrid", "report.csv", "durations.jsonl", "kept.jsonl"}
 
 
 def test_a_corrected_textgrid_is_kept_until_overwrite(cli, corpus, out):
@@ -240,17 +246,17 @@ def test_a_full_disk_is_finished_by_the_same_command(cli, corpus, out, tmp_path,
     command = ["align", corpus, "-f", "textgrid", "-f", "ctm"]
     cli(*command, out)
     write_corpus(corpus, {id: text + " anew" for id, text in TEXTS.items()})
-    write, left = folder.write_atomically, iter(range(room))
+    rename, left = Path.replace, iter(range(room))
 
-    def fill_up(path, content):
+    def fill_up(partial, path):
         if next(left, None) is None:
             with next(out.glob(".aligncli/*.journal")).open("ab") as journal:
                 journal.write(b'\n[["a", "ok"], []]\t{"id": "a", "phones": ["H"]}')
             raise OSError(errno.ENOSPC, "No space left on device")
-        write(path, content)
+        rename(partial, path)
 
     with monkeypatch.context() as patch:
-        patch.setattr(folder, "write_atomically", fill_up)
+        patch.setattr(Path, "replace", fill_up)
         result = cli(*command, out)
     assert result.exit_code == 1 and "No space left" in result.stderr
     assert cli(*command, out).exit_code == 0
@@ -265,3 +271,151 @@ def test_the_journal_does_not_grow_with_each_run(cli, corpus, out):
         sizes.append(next(out.glob(".aligncli/*.journal")).stat().st_size)
     assert max(sizes) < 2.5 * sizes[0]
     assert {line["hop_length"] for line in durations(out)} == {107}
+
+
+@pytest.mark.parametrize("bobs", ["other words", "a foreign text", None])
+def test_another_corpus_cannot_take_an_id(cli, even, out, tmp_path, bobs):
+    ann = write_corpus(tmp_path / "ann", {"001": "hello"})
+    bob = write_corpus(tmp_path / "bob", {"001": bobs or "", "002": "more"}, seconds=3)
+    cli("align", ann, out)
+    before = contents(out)
+    for _ in range(2):
+        result = cli("align", bob, out)
+        assert (
+            result.exit_code == 1 and (out / "001.TextGrid").read_bytes() == before["001.TextGrid"]
+        )
+        assert not bobs or all(str(x / "001.wav") in result.stderr for x in (ann, bob))
+        assert [x["status"] for x in report(out)] == ["failed", "ok", "ok"]
+        assert durations(out)[0]["audio_filepath"] == str(ann / "001.wav")
+    assert "1 already done" in cli("align", ann, out).stderr
+    for path in bob.glob("001.*"):
+        path.rename(path.with_stem("003"))
+    cli("align", bob, out)
+    assert [x["id"] for x in report(out)] == ["001", "002", "003"]
+
+
+@pytest.mark.parametrize("move", [shutil.move, shutil.copytree])
+def test_a_moved_corpus_resumes(cli, corpus, out, tmp_path, move):
+    cli("align", corpus, out, "--strict", "--min-confidence", 0)
+    moved = move(corpus, tmp_path / "moved")
+    assert cli("align", moved, out, "--strict", "--min-confidence", 0).stderr.startswith(
+        "3 already"
+    )
+    cli("align", moved, tmp_path / "fresh", "--strict", "--min-confidence", 0)
+    assert contents(out) == contents(tmp_path / "fresh")
+
+
+def unreadable(pairs):
+    try:
+        raise OSError(errno.EIO, "Input/output error")
+    except OSError:
+        try:
+            raise InputError("cannot read it") from None
+        except InputError as error:
+            return [error] * len(pairs)
+
+
+@pytest.mark.parametrize(
+    "trouble", [Mock(side_effect=MemoryError), unreadable, Mock(side_effect=KeyError)]
+)
+def test_a_failure_of_the_machine_deletes_nothing(cli, corpus, out, even, trouble):
+    cli("align", corpus, out)
+    (corpus / "a.txt").write_text("changed")
+    even.align_batch = trouble
+    assert cli("align", corpus, out, "--strict").stderr.startswith("a: ")
+    assert len(list(out.rglob("*.TextGrid"))) == 3
+
+
+def test_a_bad_option_deletes_nothing_but_a_bad_transcript_does(cli, corpus, out, even):
+    cli("align", corpus, out)
+    assert cli("align", corpus, out, "--hop-length", 10**5).exit_code == 1
+    even.fingerprint, even.align_batch = "another", lambda x: [InputError("no match")] * len(x)
+    assert cli("align", corpus, out).exit_code == 1
+    assert len(list(out.rglob("*.TextGrid"))) == 3
+    (corpus / "a.txt").write_text("changed")
+    cli("align", corpus, out)
+    assert sorted(path.stem for path in out.rglob("*.TextGrid")) == ["1", "2"]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_damaged_journal_costs_only_time(cli, corpus, out, seed):
+    cli("align", corpus, out)
+    before, path, rng = contents(out), next(out.glob(".aligncli/*.journal")), random.Random(seed)
+    content = path.read_bytes()
+    start = rng.randrange(len(content))
+    path.write_bytes(content[:start] + rng.choice([b"\0", b"7", b"\t"]) + content[start + 9 :])
+    assert cli("align", corpus, out).exit_code == 0
+    assert contents(out) == before
+
+
+def test_appending_to_the_journal_waits_for_its_lock(tmp_path):
+    path = tmp_path / "1.journal"
+    thread = Thread(target=journal.append, args=(path, journal.Entry("a", 1)))
+    with FileLock(path.with_suffix(".append")):
+        thread.start()
+        thread.join(0.05)
+        assert not path.exists()
+    thread.join()
+    assert list(journal.read(tmp_path)) == ["a"]
+
+
+def test_audio_replaced_during_a_run_is_aligned_again(cli, corpus, out, even, tmp_path):
+    def replace_afterwards(pairs):
+        del even.align_batch
+        alignments = even.align_batch(pairs)
+        write_corpus(corpus, {"a": TEXTS["a"]}, seconds=3)
+        return alignments
+
+    even.align_batch = replace_afterwards
+    assert "a.wav changed during the run" in cli("align", corpus, out).stderr
+    cli("align", corpus, out)
+    cli("align", corpus, tmp_path / "fresh")
+    assert contents(out) == contents(tmp_path / "fresh")
+
+
+def test_new_code_redoes_everything(cli, corpus, out, even, tmp_path, monkeypatch):
+    package = tmp_path / "package"
+    monkeypatch.setattr(fingerprints, "__file__", str(package / "runs" / "fingerprints.py"))
+    monkeypatch.setattr(fingerprints, "of_code", fingerprints.of_code.__wrapped__)
+    package.mkdir()
+    for source in ("old", "old", "new"):
+        (package / "search.py").write_text(source)
+        cli("align", corpus, out)
+    assert len(even.calls()) == 2 * len(TEXTS)
+
+
+def test_strict_lists_what_it_kept_as_a_manifest(cli, corpus, out, tmp_path):
+    cli("align", corpus, out, "--strict", "--min-confidence", 0.1)
+    kept = [json.loads(line) for line in (out / "kept.jsonl").read_text().splitlines()]
+    assert [(x["text"], x["duration"]) for x in kept] == [(TEXTS["a"], 2), (TEXTS["b/2"], 2)]
+    cli("align", out / "kept.jsonl", tmp_path / "again")
+    for again, first in zip(durations(tmp_path / "again"), durations(out), strict=True):
+        assert first.items() <= again.items()
+    cli("align", corpus, out)
+    assert not (out / "kept.jsonl").exists()
+    assert cli("align", corpus, out, "--min-confidence", 0.9).exit_code == 2
+
+
+def test_summaries_that_were_changed_or_lost_are_rebuilt(cli, corpus, out):
+    cli("align", corpus, out)
+    before = contents(out)
+    for name in ("report.csv", "durations.jsonl", "guessed.dict"):
+        (out / name).write_text("")
+        cli("align", corpus, out)
+        assert contents(out) == before
+
+
+def test_verdicts_mark_and_retype(cli, corpus, out, tmp_path):
+    marks = [
+        {"id": "a", "start": 0, "end": 2, "verdict": "bad", "text": ""},
+        {"id": "b/2", "start": 0, "end": 2, "verdict": "good", "text": "wrong"},
+    ]
+    edits = [{"id": "b/1", "transcript": "", "at": 9, "was": "never", "text": "now"}]
+    path = tmp_path / "verdicts.json"
+    path.write_text(json.dumps({"format": verdicts.FORMAT, "marks": marks, "edits": edits}))
+    cli("align", corpus, out)
+    cli("align", corpus, out, "--verdicts", path)
+    assert [row["cause"] for row in report(out)] == ["marked bad in review", "", ""]
+    assert '"now"' in (out / "b/1.TextGrid").read_text()
+    other = write_corpus(tmp_path / "other", {"z": "more"})
+    assert "No utterance of this corpus" in cli("align", other, "-", "--verdicts", path).stderr

@@ -27,11 +27,12 @@ def lines(result):
     return [json.loads(line) for line in result.stdout.splitlines()]
 
 
-@pytest.mark.parametrize("fork", [pytest.param(True, marks=needs_fork), False])
-def test_any_number_of_jobs_gives_the_same(cli, corpus, tmp_path, even, monkeypatch, fork):
-    monkeypatch.setattr(workers, "CAN_FORK", fork)
-    assert [line["id"] for line in lines(cli("align", corpus, "-", "--jobs", 3))] == IDS
-    assert (str(os.getpid()) not in {pid for _, pid, _ in even.calls()}) == fork
+@pytest.mark.parametrize("how", [pytest.param("fork", marks=needs_fork), "spawn", "threads"])
+def test_any_number_of_jobs_gives_the_same(cli, corpus, tmp_path, even, monkeypatch, how):
+    monkeypatch.setattr(workers, "CAN_FORK", how == "fork")
+    monkeypatch.setattr(loop, "_SPAWN_SECONDS", 20 if how == "spawn" else 3600)
+    assert [line["id"] for line in lines(cli("align", corpus, "-", "--jobs", 2))] == IDS
+    assert (str(os.getpid()) in {pid for _, pid, _ in even.calls()}) == (how == "threads")
     for jobs in (1, 3):
         cli("align", corpus, tmp_path / f"out{jobs}", "--jobs", jobs)
     assert contents(tmp_path / "out1") == contents(tmp_path / "out3")

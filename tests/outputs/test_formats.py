@@ -1,4 +1,3 @@
-import csv
 import io
 
 import av
@@ -11,7 +10,7 @@ from aligncli.outputs import scores
 from aligncli.outputs.ctm import ctm
 from aligncli.outputs.formats import Formats
 from aligncli.outputs.frames import Framing
-from aligncli.outputs.report import ReportRow, guesses, write_report
+from aligncli.outputs.report import ReportRow, guesses
 from aligncli.outputs.subtitles import srt, vtt
 
 
@@ -73,14 +72,6 @@ def test_no_text_breaks_a_line_based_format(seed):
             packets = [packet for packet in file.demux() if packet.size]
         assert len(packets) == text.count("-->") > 0
         assert not any(b"\n" in bytes(packet) or b"<b>" in bytes(packet) for packet in packets)
-
-
-@pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(A1)", " =1", "\t=1", "a;=1", "\r\n=1"])
-def test_no_cell_of_the_report_is_a_formula(text):
-    write_report(file := io.StringIO(), [ReportRow(text, "ok", 0.5, text, text, text)])
-    _, row = csv.reader(io.StringIO(file.getvalue()))
-    assert len(row) == 6 and len(file.getvalue().splitlines()) == 2
-    assert not any(part.strip()[0] in "=+-@" for cell in row for part in cell.split(";"))
 
 
 def test_only_pronounced_guesses_reach_the_dictionary():

@@ -1,0 +1,134 @@
+"""Where a command's alignments come from: the model, or TextGrids that exist already."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from aligncli.corpus import Audio, Recording, Utterance
+from aligncli.corpus.aligned_tiers import read_speaker_tiers
+from aligncli.errors import InputError, SetupError
+from aligncli.files import digest_file
+from aligncli.outputs.aligned import AlignedRecording, AlignedUtterance, Outcome
+from aligncli.runs.batches import estimated_seconds
+from aligncli.runs.loop import BATCH_SECONDS, failure
+from aligncli.runs.textgrids import check_belonging, read_recording, transcript_from
+from aligncli.threads import ordered_map
+
+if TYPE_CHECKING:
+    from aligncli.aligner import Aligner
+
+
+class AlignmentSource(Protocol):
+    @property
+    def uses_gpu(self) -> bool: ...
+
+    def align(self, recordings: list[Recording], threads: int) -> list[AlignedRecording]:
+        """One for each recording. An utterance that cannot be aligned has a `Failure` in it."""
+
+    def fingerprint(self, recording: Recording) -> object:
+        """Differs whenever this source would give another result for the same recording."""
+
+    def files(self, recording: Recording) -> list[Path]:
+        """What it reads for a recording, other than the corpus."""
+
+
+@dataclass(frozen=True, slots=True)
+class FromModel:
+    aligner: "Aligner"
+
+    @property
+    def uses_gpu(self) -> bool:
+        return self.aligner.device.type != "cpu"
+
+    def align(self, recordings: list[Recording], threads: int) -> list[AlignedRecording]:
+        utterances = [x for recording in recordings for x in recording.utterances]
+        # Threads go to a long recording's utterances or, if it has few, into the aligner.
+        groups = list(_groups(utterances)) if threads > 1 else [utterances]
+        outer = threads if len(groups) >= threads * 2 else 1
+        self.aligner.threads = threads // outer
+        outcomes = chain.from_iterable(ordered_map(self._align, groups, outer))
+        return [AlignedRecording.of(x, islice(outcomes, len(x.utterances))) for x in recordings]
+
+    def fingerprint(self, recording: Recording) -> object:
+        return self.aligner.fingerprint
+
+    def files(self, recording: Recording) -> list[Path]:
+        return []
+
+    def _align(self, utterances: list[Utterance]) -> list[Outcome]:
+        opened = [(utterance, _open(utterance)) for utterance in utterances]
+        pairs = [(audio, x.text) for x, audio in opened if isinstance(audio, Audio)]
+        alignments = iter(self.aligner.align_batch(pairs) if pairs else ())
+        outcomes: list[Outcome] = []
+        for utterance, audio in opened:
+            if isinstance(audio, InputError):
+                outcomes.append(failure(utterance.id, audio))
+            elif isinstance(alignment := next(alignments), InputError):
+                outcomes.append(failure(utterance.id, alignment))
+            else:
+                outcomes.append(AlignedUtterance(utterance, audio, alignment))
+        return outcomes
+
+
+@dataclass(frozen=True, slots=True)
+class FromTextGrids:
+    """Reads `folder/<id>.TextGrid`, as `align` and the Montreal Forced Aligner name them."""
+
+    folder: Path
+    use_transcripts: bool = True  # otherwise, or where there is none, the text is the words tier
+    uses_gpu = False
+
+    def __post_init__(self) -> None:
+        if not self.folder.is_dir():
+            raise SetupError(
+                f"--alignments needs a folder of TextGrids, and {self.folder} is not one"
+            )
+
+    def align(self, recordings: list[Recording], threads: int) -> list[AlignedRecording]:
+        return list(map(self._read, recordings))
+
+    def fingerprint(self, recording: Recording) -> object:
+        return digest_file(self._path(recording))
+
+    def files(self, recording: Recording) -> list[Path]:
+        return [self._path(recording)]
+
+    def _path(self, recording: Recording) -> Path:
+        return self.folder / f"{recording.id}.TextGrid"
+
+    def _read(self, recording: Recording) -> AlignedRecording:
+        path = self._path(recording)
+        try:
+            if not path.is_file():
+                raise InputError(f"there is no {path}")
+            tiers = read_speaker_tiers(path)
+            try:
+                if not (self.use_transcripts and any(x.text for x in recording.utterances)):
+                    recording = transcript_from(tiers, recording)
+                aligned = read_recording(tiers, recording)
+                check_belonging(aligned)
+            except InputError as error:
+                raise InputError(f"cannot use {path}: {error}") from None
+        except InputError as error:
+            return AlignedRecording.of(
+                recording, (failure(x.id, error) for x in recording.utterances)
+            )
+        return aligned
+
+
+def _open(utterance: Utterance) -> Audio | InputError:
+    try:
+        return utterance.open_audio()
+    except InputError as error:
+        return error
+
+
+def _groups(utterances: list[Utterance]) -> Iterator[list[Utterance]]:
+    first, seconds = 0, 0.0
+    for last, utterance in enumerate(utterances, 1):
+        seconds += estimated_seconds(utterance)
+        if seconds >= BATCH_SECONDS or last == len(utterances):
+            yield utterances[first:last]
+            first, seconds = last, 0.0
