@@ -36,6 +36,8 @@ class FrontEnd(ABC):
 
     def __init__(self, entries: Entries) -> None:
         self.entries = entries
+        # The true IPA for symbols that its library uses otherwise, and so may a user's tokens.
+        self.meanings: Mapping[str, str] = {}
 
     def find(self, text: str) -> tuple[list[Span], Sequence[Usage]]:
         spans = within_limit(split_words(text, self.entries))

@@ -30,7 +30,7 @@ from aligncli.text.phones import (
     PhoneSet,
 )
 from aligncli.text.splitting import TAG
-from aligncli.text.tokens import token_runs
+from aligncli.text.tokens import token_words
 from aligncli.text.word import MAX_PRONUNCIATIONS, Pronunciation, Reading, Word, key_of
 
 # What a model's phones are: IPA for every language, English's ARPAbet, a dictionary's, or letters.
@@ -138,7 +138,8 @@ class Lexicon:
             raise InputError(
                 f"this model knows only English: for {language.name}, use the bundled one"
             )
-        return _Reader(language.front_end(self.entries), AsWritten(*dictionary))
+        front_end = language.front_end(self.entries)
+        return _Reader(front_end, AsWritten(*dictionary, front_end.meanings))
 
     def _pronounce(self, usages: set[Usage], reader: _Reader) -> dict[Usage, _Sounds]:
         if len(usages) > MAX_DIFFERENT_WORDS:
@@ -167,28 +168,26 @@ class Lexicon:
 
     def _token_words(self, tokens: Sequence[str], reader: _Reader) -> list[Word]:
         is_english = isinstance(reader.front_end, English)
-        runs = list(token_runs(tokens, frozenset(self.phones or ())))
-        # Some front ends leave a word that they do not know in letters, among the ARPAbet.
-        spelt = {run for _, run in runs if is_english and _is_spelt(run)}
-        if spelt and not any(len(x) > 1 or not x.isascii() for _, run in runs for x in run):
-            raise InputError(
-                "the tokens are letters, and this model knows phones: give ARPAbet tokens or "
-                "text, or make a model for them with `aligncli train --letters`"
-            )
-        if not "".join(token for _, run in runs for token in run).isascii():
-            spelt = set()  # they are IPA
+        as_ipa = is_english or self.spelling == "ipa"
+        runs = list(token_words(tokens, () if as_ipa else frozenset(self.phones or ()), as_ipa))
+        spelt = _words_in_letters([phones for _, phones in runs]) if is_english else set()
         known, words = self._pronounce({"".join(run) for run in spelt}, reader), []
-        for (start, end), run in runs:
+        for (span, run), following in zip_longest(runs, runs[1:]):
+            gap = tokens[span[1] : following.span[0]] if following else "."
+            ends_phrase = any(x in PAUSES or _PHRASE_END.fullmatch(x) for x in gap)
             if run in spelt:
-                words.append(Word("".join(run), (start, end), *known["".join(run)]))
+                words.append(Word("".join(run), span, *known["".join(run)], ends_phrase))
                 continue
             phones = [key_of(token) for token in run] if self.spelling == "letters" else run
+            if is_english:  # eSpeak's unstressed [ɐ] is weak, unlike that of MFA's dictionaries
+                phones = ["ə" if phone == "ɐ" else phone for phone in phones]
             if (fitted := reader.labelling.fit(phones)) is None:
                 misfit = _misfit(phones, reader.labelling)
                 raise InputError(f"the model has no phone for the token {misfit!r}")
-            spelling = ("" if self.spelling == "letters" else " ").join(tokens[start:end])
+            written = tokens[slice(*span)] if span[1] - span[0] == max(len(run), 1) else run
+            spelling = ("" if self.spelling == "letters" else " ").join(written)
             sounds = _Sounds((fitted,), spoken=(spelling,)) if fitted else _NOISE
-            words.append(Word(spelling, (start, end), *sounds))
+            words.append(Word(spelling, span, *sounds, ends_phrase))
         return words
 
     def _check_entries(self, labelling: Labelling) -> None:
@@ -238,5 +237,15 @@ def _is_noise(phones: Iterable[str]) -> bool:
     return all(phone.lower() in NOISES or phone.lower() in PAUSES for phone in phones)
 
 
-def _is_spelt(run: tuple[str, ...]) -> bool:
-    return all(len(token) == 1 for token in run) and bool({*"aeiouAEIOU"} & {*run})
+def _words_in_letters(runs: Sequence[Pronunciation]) -> set[Pronunciation]:
+    """Some front ends leave an English word that they do not know in letters, among the ARPAbet."""
+    tokens = {token for run in runs for token in run}
+    if not all(map(str.isascii, tokens)):  # they are IPA
+        return set()
+    spelt = {run for run in runs if len("".join(run)) == len(run) and {*"aeiouAEIOU"} & {*run}}
+    if spelt and all(len(token) == 1 for token in tokens):
+        raise InputError(
+            "the tokens are letters, and this model knows phones: give ARPAbet or IPA tokens, or "
+            "text, or make a model for them with `aligncli train --letters`"
+        )
+    return spelt

@@ -2,7 +2,7 @@
 
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from aligncli.text.ipa import ARPABET, Notation, nearest_phones, to_ipa
 from aligncli.text.ipa.arpabet import (
@@ -13,10 +13,11 @@ from aligncli.text.ipa.arpabet import (
     english_phones,
     to_arpabet,
 )
+from aligncli.text.ipa.segments import STRESS
 from aligncli.text.word import Pronunciation
 
 NOISES = frozenset(["spn", "nsn", "<unk>", "<oov>", "<noise>", "<spoken_noise>"])
-PAUSES = frozenset(["sil", "sp", "pau", "<sil>"])
+PAUSES = frozenset(["sil", "sp", "pau", "<sil>", "<eps>"])
 
 
 class Labelling(ABC):
@@ -47,7 +48,13 @@ class PhoneSet(Labelling):
         if self.phones is None or self.phones.issuperset(pronunciation):
             return tuple(pronunciation)
         if self.is_arpabet:
-            pronunciation = to_arpabet(pronunciation)
+            pronunciation = to_arpabet(
+                [
+                    x
+                    for one in pronunciation
+                    for x in ((one,) if one.isascii() else english_phones(one))
+                ]
+            )
         fitted = [self._nearest(phone) for phone in pronunciation]
         return tuple(filter(None, fitted)) if all(fitted) else None
 
@@ -65,9 +72,16 @@ class PhoneSet(Labelling):
 class AsWritten(Labelling):
     """For a model over IPA. Labels stay as the front end or the dictionary wrote them."""
 
-    def __init__(self, phones: Sequence[str], symbols: Collection[str], notation: Notation) -> None:
-        """`symbols` are the dictionary's, in `notation`. Any other label is IPA."""
+    def __init__(
+        self,
+        phones: Sequence[str],
+        symbols: Collection[str],
+        notation: Notation,
+        meanings: Mapping[str, str] | None = None,
+    ) -> None:
+        """`symbols` are the dictionary's, in `notation`. Other labels are IPA, or in `meanings`."""
         self.phones, self.symbols, self.notation = tuple(phones), symbols, notation
+        self.meanings = meanings or {}
         self._model_phones: dict[str, Pronunciation] = {}
 
     def fit(self, pronunciation: Sequence[str]) -> Pronunciation | None:
@@ -81,6 +95,7 @@ class AsWritten(Labelling):
     def ipa(self, label: str) -> str:
         if label in self.symbols:
             return to_ipa(label, self.notation)
+        label = self.meanings.get(label.lstrip(STRESS), label)
         return to_ipa(label, "ipa") or to_ipa(label, "arpabet" if label in TO_IPA else "x-sampa")
 
 

@@ -113,7 +113,7 @@ def test_letters_that_a_model_never_saw():
         ("<sos/eos>|HH|AY1|,| |Y|UW1|!", [((1, 3), "HH AY1"), ((5, 7), "Y UW1")]),
         ("sil|hh|ay|sp|spn|Y|UW", [((1, 3), "HH AY1"), ((4, 5), ""), ((5, 7), "Y UW1")]),
         ("@HH|@AY1|@sp|_", [((0, 2), "HH AY1")]),
-        ("h|ˈ|aɪ| |j|uː", [((0, 1), "HH"), ((2, 3), "AY1"), ((4, 6), "Y UW1")]),
+        ("h|ˈ|aɪ| |j|uː", [((0, 3), "HH AY1"), ((4, 6), "Y UW1")]),
         ("HH|AY1| |c|a|t", [((0, 2), "HH AY1"), ((3, 6), "K AE1 T")]),
     ],
 )

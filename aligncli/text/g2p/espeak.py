@@ -33,7 +33,7 @@ _NAMES = {
 }  # fmt: skip
 _MARKS = str.maketrans({"`": "ʼ", "^": "ʲ", "#": "\u0325", "[": "\u032a"} | dict.fromkeys('-+."ˈˌ'))
 # What some voices mean by a symbol, where that is not its value in the IPA.
-_MEANINGS = {
+MEANINGS = {
     "da": {"?ɑ": "ɑˀ", "?a": "aˀ"},
     "de": {"ɜ": "ɐ", "ɾ": "ʁ", "r": "ʁ", "ɑː": "aː", "ɑ": "a"},
     "ko": {"q": "ɡ", "ɐ": "a", "t-": "t͈", "s-": "s͈", "k-": "k͈", "p-": "p͈", "q-": "k͈", "d-": "t͈"}
@@ -123,7 +123,7 @@ def _phones(phoneme: str, voice: str) -> Pronunciation:
     language, name, tone = voice.partition("-")[0], phoneme.lstrip("ˈˌ"), ""
     if language in _TONES and (found := _TONE.search(name)):
         name, tone = name[:-1], _TONES[language].get(found[0], "")
-    name = _MEANINGS.get(language, {}).get(name) or _NAMES.get(name, name)
+    name = MEANINGS.get(language, {}).get(name) or _NAMES.get(name, name)
     ipa = from_xsampa(name.translate(_MARKS).strip("0123456789"))
     phones = split_phones(ipa)
     if len(phones) > 1 and all(map(is_vowel, phones)) and len(set(phones)) > 1:

@@ -23,6 +23,7 @@ class Espeak(G2P):
     def __init__(self, entries: Entries, code: str, script: str, voice: str = "") -> None:
         super().__init__(entries, code, script)
         self.voice = voice or code
+        self.meanings = espeak.MEANINGS.get(self.voice.partition("-")[0], {})
 
     def native(self, word: str) -> Sequence[Pronunciation]:
         output = espeak.phonemes(_composed(word), self.voice)

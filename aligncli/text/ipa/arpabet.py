@@ -27,7 +27,7 @@ _OTHER_NAMES = {
     "AA": "a ɒ", "AH": "ɐ", "AH0": "AX", "AW": "aw", "AY": "aj", "ER": "ɝ ɜ", "ER0": "AXR ɚ",
     "EY": "ej e", "IH0": "IX ɨ ᵻ", "OW": "əʊ əw o", "OY": "ɔj", "UW": "UX ʉ", "CH": "ʧ",
     "D": "DX ɾ", "G": "ɟ", "HH": "H HV ç", "JH": "ʤ", "K": "c", "L": "EL ɫ ʎ", "M": "EM ɱ",
-    "N": "EN NX ɲ ɾ̃", "R": "ʁ ʀ", "T": "ʔ", "V": "ʋ",
+    "N": "EN NX ɲ ɾ̃", "R": "ʁ ʀ", "T": "ʔ", "V": "ʋ", "P": "kp", "B": "ɡb",
 }  # fmt: skip
 _NAMES = _FROM_IPA | {x: phone for phone, names in _OTHER_NAMES.items() for x in names.split()}
 _STRESS_MARKS = {"ˈ": "1", "ˌ": "2"}
@@ -54,7 +54,13 @@ def nearest_arpabet(label: str) -> tuple[str, ...]:
 
 def english_phones(label: str) -> tuple[str, ...]:
     """The label itself if English has that phone or it is not IPA; otherwise the nearest IPA."""
-    return (not english_name(label) and nearest_phones(label, tuple(_FROM_IPA))) or (label,)
+    if english_name(label):
+        return (label,)
+    if (base := base_phone(label)) in ("ts", "dz"):  # two phones in English
+        return tuple(base)
+    if not (phones := nearest_phones(label, tuple(_FROM_IPA))):
+        return (label,)
+    return (label[0] * (label[0] in _STRESS_MARKS) + phones[0], *phones[1:])
 
 
 def to_arpabet(phones: Sequence[str]) -> list[str]:
