@@ -1,15 +1,20 @@
 """The user's pronunciation dictionary."""
 
 import csv
+import math
 import re
-from itertools import takewhile
+from collections import Counter
+from collections.abc import Iterable
+from itertools import pairwise, takewhile
 from pathlib import Path
 
 from aligncli.errors import InputError, SetupError
 from aligncli.files import read_text
+from aligncli.text.ipa import manner
 from aligncli.text.word import Pronunciation, key_of
 
 Line = tuple[int, str, list[str]]  # its number, its word, and what follows
+Probabilities = dict[Pronunciation, float]
 
 _COMMENT = re.compile(r"^\s*(?:;;;|#+\s|#+$).*|(?<=[A-Z012])\s+#\s+[a-z]{3}.*")
 _DECIMAL = re.compile(r"-?\d*[.,]\d+(?:[eE][-+]?\d+)?|\d[eE]-\d+")
@@ -20,7 +25,7 @@ _VARIANT = re.compile(r"(?<=.)\(\d+\)$")
 
 
 def read_dictionary(path: str | Path) -> dict[str, tuple[Pronunciation, ...]]:
-    """Each lower-case word's pronunciations, in the file's order. Raises `SetupError`."""
+    """Each lower-case word's pronunciations, the likeliest first. Raises `SetupError`."""
     try:
         text = read_text(path)
     except InputError as error:
@@ -30,14 +35,49 @@ def read_dictionary(path: str | Path) -> dict[str, tuple[Pronunciation, ...]]:
     # In X-SAMPA, a lone "1" is a vowel.
     weighted = all(rest[:1] == ["1"] for _, _, rest in lines[1:]) and len(lines) > 1
     weighted = weighted or any(rest and _DECIMAL.fullmatch(rest[0]) for _, _, rest in lines)
-    entries: dict[str, tuple[Pronunciation, ...]] = {}
+    entries: dict[str, Probabilities] = {}
     for number, word, rest in _without_heading(lines):
-        if not (phones := tuple(rest[_count_numbers(rest) if weighted else 0 :])):
+        numbers = _count_numbers(rest) if weighted else 0
+        if not (phones := tuple(rest[numbers:])):
             raise SetupError(f"line {number} of {path} has no phones after {word[:40]!r}")
-        key = key_of(_VARIANT.sub("", word))
-        if phones not in (known := entries.get(key, ())):
-            entries[key] = (*known, phones)
-    return entries
+        variants = entries.setdefault(key_of(_VARIANT.sub("", word)), {})
+        variants.setdefault(phones, _probability(rest[0]) if numbers else 1.0)
+    if _is_sorted(entries.values()):
+        entries = _fullest_first(entries)
+    return {key: tuple(sorted(x, key=x.__getitem__, reverse=True)) for key, x in entries.items()}
+
+
+def _probability(field: str) -> float:
+    return float(field.replace(",", ".")) if field == "1" or _DECIMAL.fullmatch(field) else 0.0
+
+
+def _is_sorted(words: Iterable[Iterable[Pronunciation]]) -> bool:
+    """Whether variants are in alphabetical order, as MFA's are, which puts "of" as [f] first.
+
+    Their order then says nothing, and the fullest form is the best guess at the citation form.
+    """
+    in_order = [a < b for variants in words for a, b in pairwise(variants)]
+    return sum(in_order) >= 0.9 * len(in_order)  # "Nice" and "nice" are sorted apart
+
+
+def _fullest_first(entries: dict[str, Probabilities]) -> dict[str, Probabilities]:
+    """Of equally long forms, the one with commoner phones wins: "a" is [ə] before it is [ej].
+
+    A form with more vowels than the spelling has is the word spelt out, and comes last.
+    """
+    counts = Counter(phone for variants in entries.values() for x in variants for phone in x)
+    vowels = {phone for phone in counts if manner(phone) == "vowel"}
+
+    def ranked(word: str, variants: Probabilities) -> Probabilities:
+        syllables = len(re.findall("[aeiouy]+", word)) if word.isascii() else math.inf
+
+        def rank(phones: Pronunciation) -> tuple[bool, int, int]:
+            is_spelt = sum(phone in vowels for phone in phones) > syllables
+            return is_spelt, -len(phones), -sum(counts[phone] for phone in phones)
+
+        return {phones: variants[phones] for phones in sorted(variants, key=rank)}
+
+    return {word: ranked(word, x) if len(x) > 1 else x for word, x in entries.items()}
 
 
 def _split(lines: list[tuple[int, str]]) -> list[Line]:

@@ -16,7 +16,12 @@ class Language(NamedTuple):
     code: str  # BCP 47
     name: str
     source: Source
-    rules: str = ""  # the source's own code for it, or for the relative whose rules read it
+    rules: str = ""  # the code of a relative, if it is read by that one's rules
+
+    @property
+    def description(self) -> str:
+        """Where its pronunciations come from."""
+        return f"{self.source}, as {self.rules}" if self.rules else self.source
 
     def front_end(self, entries: Entries) -> FrontEnd:
         from aligncli.text.g2p.front_ends import front_end

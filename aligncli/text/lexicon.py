@@ -83,7 +83,10 @@ class Lexicon:
         self.spelling, self.phones, self.language, self.labels = spelling, phones, language, labels
         self.entries = {key_of(word): found for word, found in (entries or {}).items()}
         used = {phone for variants in self.entries.values() for v in variants for phone in v}
+        if not PAUSES.isdisjoint(map(str.lower, used)):
+            self.entries = {k: tuple(map(_without_pauses, x)) for k, x in self.entries.items()}
         self._symbols = {symbol for symbol in used if not _is_noise([symbol])}
+        self._pauses = {key for key, found in self.entries.items() if not any(found)}
         self._readers: dict[str, _Reader] = {}
         try:
             self._check_entries(self._reader(language).labelling)
@@ -98,6 +101,9 @@ class Lexicon:
         if not isinstance(text, str):
             return self._token_words(text, reader)
         spans, usages = reader.front_end.find(text)
+        if self._pauses:  # any gap between two words may be a pause, so it needs no word
+            kept = [at for at, x in enumerate(usages) if key_of(spelling_of(x)) not in self._pauses]
+            spans, usages = [spans[at] for at in kept], [usages[at] for at in kept]
         sounds = self._pronounce(set(usages), reader)
         gaps = [text[end:start] for (_, end), (start, _) in zip(spans, spans[1:], strict=False)]
         phrase_ends = [gap != " " and bool(_PHRASE_END.search(gap)) for gap in gaps] + [True]
@@ -231,6 +237,10 @@ def _fit(spelling: str, pronounced: Pronounced, labelling: Labelling) -> _Sounds
 
 def _misfit(phones: Iterable[str], labelling: Labelling) -> str:
     return next(x for x in phones if not labelling.fit([x]) and not _is_noise([x]))[:40]
+
+
+def _without_pauses(phones: Pronunciation) -> Pronunciation:
+    return tuple(phone for phone in phones if phone.lower() not in PAUSES)
 
 
 def _is_noise(phones: Iterable[str]) -> bool:

@@ -9,7 +9,7 @@ FORMS = {
     "spaces": "café K AE1 F\nit’s IH1 T S\ncafé K EY1\ncafé K EY1\n",
     "tabs": "Café\tK AE1 F\nCAFÉ\tK EY1\nit's\tIH1\tT\tS\n",
     "CMUdict": ";;; a comment\nCAFÉ  K AE1 F\nCAFÉ(2)  K EY1 # foreign\nIT'S  IH1 T S\n",
-    "MFA": "café\t0.99\t0.1\t1.0\t1.2\tK AE1 F\ncafé\t1\tK EY1\nit's 1e-05 IH1 T S\n",
+    "MFA": "café\t0.99\t0.1\t1.0\t1.2\tK EY1\ncafé\t1\tK AE1 F\nit's 1e-05 IH1 T S\n",
     "odd numbers": "café 0.9 0.1 K AE1 F\ncafé NaN K EY1\nit's -1.5 None 1 nan IH1 T S\n",
     "quoted": '"café"\t"1.0e+00"\t"K AE1 F"\ncafé\t.5\t"K EY1"\nit’s\t1\tIH1 T S\n',
     "title": "My dictionary\nword\tphones\ncafé\tK AE1 F\ncafé\tK EY1\nit's\tIH1 T S\n",

@@ -2,11 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 
+import regex
+
 from aligncli.text.english import cmudict, readings, sounds
 from aligncli.text.english.abbreviations import keeps_period
 from aligncli.text.front_end import FrontEnd, Pronounced, Usage, spelling_of, within_limit
-from aligncli.text.splitting import split_words
+from aligncli.text.splitting import TAG, split_words
 from aligncli.text.word import Reading, Span, key_of
+
+
+SAMPLE_CHARACTERS = 10_000
+FOREIGN_SHARE = 0.4  # of the letters; CMUdict has many short foreign words, and English has names
 
 
 class English(FrontEnd):
@@ -25,6 +31,13 @@ class English(FrontEnd):
         }
         others = [usage for usage in usages if usage not in plain]
         return plain | sounds.pronounce(others, self.entries) if others else plain
+
+
+def looks_foreign(text: str) -> bool:
+    """Whether a transcript seems to be in another language, from how much of it CMUdict lacks."""
+    words = regex.findall(r"[\p{L}\p{M}']+", key_of(TAG.sub(" ", text[:SAMPLE_CHARACTERS])))
+    unknown = sum(len(word) for word in words if not cmudict.look_up(word.strip("'")))
+    return unknown > FOREIGN_SHARE * sum(map(len, words))
 
 
 def _keeps_mark(key: str) -> bool:

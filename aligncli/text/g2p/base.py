@@ -28,6 +28,7 @@ PERIOD = "."  # the context of a number that may be an ordinal, as in German "3.
 MAX_READINGS, MAX_VARIANTS = 12, 8  # of a word; of each reading
 
 _NUMBER = re.compile(f"({numbers.NUMBER})")
+_ROMAN = re.compile(r"(?=[IVX]{2}|[VX]e$|Ier)(X{0,3}(?:IX|IV|V?I{0,3}))(e|er|ème)?")
 _WHOLE_NUMBER = re.compile(r"\d{1,3}(?:[ \xa0\u202f\u2009٬]\d{3})+(?:[.,٫]\d+)?|\d+[,٫]\d+")
 
 
@@ -89,6 +90,11 @@ class G2P(FrontEnd):
             return [*readings, Reading("", self.symbols(written))]
         as_written = from_parts(key_of(written), self.entries) if self.entries else []
         readings.append(Reading("", as_written or self.say(written)))
+        if self.spells_numbers and (roman := _ROMAN.fullmatch(written)):
+            number = str(numbers.roman_value(roman[1]))
+            counts = [] if roman[2] else numbers.cardinals(number, self.code)[:1]
+            phrases = counts + numbers.ordinals(number, self.code)[:2]
+            readings = [*(Reading(x, self.say(x)) for x in phrases), *readings]
         if written.isupper() and 1 < len(letters := written.replace(".", "")) <= 5:  # an acronym
             readings.append(Reading(" ".join(letters), self.say(" ".join(letters))[:1]))
         return readings

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import cache
+from itertools import pairwise
 
 from icu4py.messageformat import MessageFormat
 
@@ -73,6 +74,11 @@ def ordinals(number: str, locale: str) -> list[str]:
         return []
     default = _spell(int(number), ("numbering",), locale)
     return [x for x in dict.fromkeys(_spell(int(number), _ORDINALS, locale)) if x not in default]
+
+
+def roman_value(numeral: str) -> int:
+    values = [{"I": 1, "V": 5, "X": 10}[letter] for letter in numeral]
+    return sum(-x if x < following else x for x, following in pairwise([*values, 0]))
 
 
 def amounts(unit: str, locale: str) -> list[str]:

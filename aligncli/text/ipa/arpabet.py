@@ -27,7 +27,8 @@ _OTHER_NAMES = {
     "AA": "a ɒ", "AH": "ɐ", "AH0": "AX", "AW": "aw", "AY": "aj", "ER": "ɝ ɜ", "ER0": "AXR ɚ",
     "EY": "ej e", "IH0": "IX ɨ ᵻ", "OW": "əʊ əw o", "OY": "ɔj", "UW": "UX ʉ", "CH": "ʧ",
     "D": "DX ɾ", "G": "ɟ", "HH": "H HV ç", "JH": "ʤ", "K": "c", "L": "EL ɫ ʎ", "M": "EM ɱ",
-    "N": "EN NX ɲ ɾ̃", "R": "ʁ ʀ", "T": "ʔ", "V": "ʋ", "P": "kp", "B": "ɡb",
+    "N": "EN NX ɲ ɾ̃", "R": "ʁ ʀ", "T": "ʔ", "V": "ʋ", "DH": "d̪", "TH": "t̪",
+    "P": "kp", "B": "ɡb",
 }  # fmt: skip
 _NAMES = _FROM_IPA | {x: phone for phone, names in _OTHER_NAMES.items() for x in names.split()}
 _STRESS_MARKS = {"ˈ": "1", "ˌ": "2"}
@@ -36,6 +37,8 @@ _STRESS_MARKS = {"ˈ": "1", "ˌ": "2"}
 def base_phone(phone: str) -> str:
     """Without stress, tone, length and other diacritics."""
     letters = unicodedata.normalize("NFD", phone).replace("c\u0327", "ç")
+    if re.match("[0-9]", letters):  # a symbol of X-SAMPA, where any later digit is a tone
+        return letters[0] + base_phone(letters[1:] + " ").strip(": ")
     kept = (c for c in letters if unicodedata.category(c) not in ("Mn", "Lm", "Sk", "Nd"))
     return "".join(kept) or phone
 
