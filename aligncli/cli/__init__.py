@@ -19,6 +19,7 @@ from aligncli.cli.evaluate import evaluate
 from aligncli.cli.resynth import resynth
 from aligncli.cli.review import review
 from aligncli.cli.score import score
+from aligncli.cli.segment import segment
 from aligncli.cli.train import train
 
 app = Application(
@@ -28,6 +29,7 @@ app = Application(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.add(align)
+app.add(segment)
 app.add(score)
 app.add(resynth)
 app.add(review)

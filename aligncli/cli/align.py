@@ -25,8 +25,8 @@ def align(
             min=1, max=10**6, help="Of the frames that durations count.", rich_help_panel=OUTPUT
         ),
     ] = 22050,
-    hop_length: options.HopLength = 256,
-    no_center: options.NoCenter = False,
+    *,
+    frames: options.FrameOptions,
     strict: Annotated[
         bool,
         Option(
@@ -47,7 +47,6 @@ def align(
         ),
     ] = None,
     overwrite: options.Overwrite = False,
-    *,
     aligning: options.AlignerOptions,
     given: options.GivenOptions,
     running: options.RunOptions,
@@ -56,7 +55,6 @@ def align(
     """Write TextGrids, phone durations and a report."""
     from aligncli.cli.running import Run, emit
     from aligncli.outputs.durations import output_lines, recording_lines
-    from aligncli.outputs.frames import Framing
     from aligncli.runs.align_outputs import AlignOutputs
 
     if out == "-" and files.names:
@@ -64,7 +62,7 @@ def align(
     if min_confidence is not None and not strict:
         raise SetupError("--min-confidence says what --strict keeps, so it needs --strict")
     least = LOW_CONFIDENCE if strict and min_confidence is None else min_confidence
-    framing = Framing(sample_rate, hop_length, not no_center)
+    framing = frames.framing(sample_rate)
     outputs = AlignOutputs(files.formats(framing), lists_kept=strict)
     run = Run(corpus, running, shard, given)
     if out == "-":

@@ -12,6 +12,7 @@ from typer import Argument, Option
 
 if TYPE_CHECKING:
     from aligncli.corpus import Input
+    from aligncli.outputs.frames import Framing
 
 ALIGNING, OUTPUT, RUNNING = "Aligning", "Output", "Running"  # the panels of --help
 
@@ -86,15 +87,6 @@ Overwrite = Annotated[
         rich_help_panel=OUTPUT,
     ),
 ]
-HopLength = Annotated[
-    int,
-    Option(
-        min=1, max=10**6, help="Samples in each frame that durations count.", rich_help_panel=OUTPUT
-    ),
-]
-NoCenter = Annotated[
-    bool, Option("--no-center", help="Count frames as HiFi-GAN does.", rich_help_panel=OUTPUT)
-]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Corpus = Annotated[
     str,
@@ -160,6 +152,32 @@ class GivenOptions:
         ),
     ] = None
     verdicts: VerdictsFile = None
+
+
+@dataclass(frozen=True)
+class FrameOptions:
+    """The spectrogram whose frames the durations count."""
+
+    hop_length: Annotated[
+        int,
+        Option(
+            min=1, max=10**6, help="Samples in each frame of a duration.", rich_help_panel=OUTPUT
+        ),
+    ] = 256
+    no_center: Annotated[
+        bool, Option("--no-center", help="Count frames as HiFi-GAN does.", rich_help_panel=OUTPUT)
+    ] = False
+    drop_last_frame: Annotated[
+        bool,
+        Option(
+            "--drop-last-frame", help="Count one frame fewer, as NeMo does.", rich_help_panel=OUTPUT
+        ),
+    ] = False
+
+    def framing(self, sample_rate: int = 22050) -> "Framing":
+        from aligncli.outputs.frames import Framing
+
+        return Framing(sample_rate, self.hop_length, not self.no_center, self.drop_last_frame)
 
 
 @dataclass(frozen=True)

@@ -90,7 +90,7 @@ def words_of(tiers: SpeakerTiers) -> list[AlignedWord]:
         else:
             words.append(_word(unmatched.pop(at).label, list(phones)))
     for start, _, label in unmatched.values():
-        if label.lower() not in (*PAUSES, "<eps>"):
+        if label.lower() not in PAUSES:
             raise InputError(f"the word {label!r} at {start:.2f} s has no phones")
     index = start = 0
     for at, word in enumerate(words):

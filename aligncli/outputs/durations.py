@@ -5,21 +5,20 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from aligncli.alignment import Alignment
+from aligncli.alignment import Alignment, Phone
 from aligncli.corpus import Failure
 from aligncli.outputs.aligned import AlignedRecording, AlignedUtterance, Outcome
 from aligncli.outputs.frames import Framing
 from aligncli.outputs.plain import json_line
 from aligncli.outputs.scores import word_fields
-from aligncli.text.phones import PAUSES
-from aligncli.text.tokens import bare_token
+from aligncli.text.tokens import is_pause, phone_tokens
 
 DURATIONS = "durations.jsonl"
 PAUSE_LABEL = "sil"
 
 
 @dataclass(slots=True)
-class _Items:
+class _Timed:
     """What gets a duration: phones and pauses, or a front end's tokens."""
 
     labels: list[str] = field(default_factory=list)
@@ -74,8 +73,8 @@ def recording_lines(framing: Framing, aligned: AlignedRecording) -> str:
     return output_lines(aligned.outcomes, framing)
 
 
-def _phones(aligned: AlignedUtterance) -> _Items:
-    alignment, items, end = aligned.alignment, _Items(), 0.0
+def _phones(aligned: AlignedUtterance) -> _Timed:
+    alignment, items, end = aligned.alignment, _Timed(), 0.0
 
     def pause_until(time: float) -> None:
         if time > end and aligned.in_file(time) > aligned.in_file(end):  # as in the TextGrid
@@ -96,9 +95,9 @@ def _phones(aligned: AlignedUtterance) -> _Items:
     return items
 
 
-def _tokens(alignment: Alignment, tokens: Sequence[str]) -> _Items:
+def _tokens(alignment: Alignment, tokens: Sequence[str]) -> _Timed:
     """Whatever lies between two spoken words goes to one token there; the others get nothing."""
-    items = _Items(list(tokens), least=[0] * len(tokens))
+    items = _Timed(list(tokens), least=[0] * len(tokens))
     items.word_spans = [(word.word, *word.span) for word in alignment.words if word.span]
     in_words = {at for _, first, last in items.word_spans for at in range(first, last)}
     end = 0.0
@@ -110,22 +109,37 @@ def _tokens(alignment: Alignment, tokens: Sequence[str]) -> _Items:
 
     for word in alignment.words:
         if word.span and word.phones:
-            (first, last), start = word.span, word.phones[0].start
-            pause_until(first, start)
-            count, end = last - first, word.phones[-1].end
-            if count == len(word.phones):
-                items.starts += [phone.start for phone in word.phones]
-            else:  # noise, or tokens that are not the model's phones
-                items.starts += [start + (end - start) * at / count for at in range(count)]
-            items.least[first:last] = [1] * count
+            first, last = word.span
+            pause_until(first, word.phones[0].start)
+            starts, end = _token_starts(tokens[first:last], word.phones), word.phones[-1].end
+            following = [end]  # a blank or a mark has no time: it starts where the next sound does
+            for at in reversed(range(last - first)):
+                following.append(starts.get(at, following[-1]))
+                items.least[first + at] = int(at in starts)
+            items.starts += following[:0:-1]
     pause_until(len(tokens), alignment.duration)
     return items
 
 
+def _token_starts(tokens: Sequence[str], phones: Sequence[Phone]) -> dict[int, float]:
+    """When each of a word's tokens starts, if it is a sound. Those of one phone share its time."""
+    spelling = phone_tokens(tokens, len(phones))
+    stretches = [(phone.start, phone.end) for phone in phones]
+    if spelling is None:  # a noise, or letters: all that is known is the word's own time
+        sounds = [at for at, token in enumerate(tokens) if phone_tokens([token], 1)]
+        spelling = [tuple(sounds or range(len(tokens)))]
+        stretches = [(phones[0].start, phones[-1].end)]
+    starts: dict[int, float] = {}
+    for places, (start, end) in zip(spelling, stretches, strict=True):
+        for number, at in enumerate(places):
+            starts.setdefault(at, start + (end - start) * number / len(places))
+    return starts
+
+
 def _rank(token: str) -> int:
-    """Pause symbols take a pause first, then punctuation, then spaces, then stress marks."""
+    """Pause symbols take a pause first, then punctuation, then spaces, then blanks and marks."""
     if token.isspace():
         return 2
-    if token and bare_token(token).lower() in PAUSES:
+    if token and is_pause(token):
         return 0
-    return 1 if token and unicodedata.category(token[0])[0] == "P" else 3
+    return 1 if token.strip("_") and unicodedata.category(token[0])[0] == "P" else 3

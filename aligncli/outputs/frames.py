@@ -14,10 +14,11 @@ class Framing:
     sample_rate: int = 22050
     hop_length: int = 256
     center: bool = True
+    drop_last: bool = False
 
     def count(self, audio: Audio) -> int:
-        samples = -(-audio.length * self.sample_rate // audio.rate)  # as librosa and torchaudio do
-        return samples // self.hop_length + self.center
+        samples = resampled_length(audio, self.sample_rate)
+        return samples // self.hop_length + self.center - self.drop_last
 
     def durations(self, audio: Audio, starts: Sequence[float], least: Sequence[int]) -> list[int]:
         """Share all the frames among items that start at these times and need `least` each.
@@ -37,3 +38,8 @@ class Framing:
         spare = np.maximum(np.minimum(spare, total - needed[-1]), 0)
         spare[times >= audio.duration], spare[0] = total - needed[-1], 0
         return np.diff(spare + needed).tolist()
+
+
+def resampled_length(audio: Audio, rate: int) -> int:
+    """In samples, rounded up as librosa and torchaudio do."""
+    return -(-audio.length * rate // audio.rate)

@@ -182,7 +182,12 @@ class OutputFolder:
         def state(others: list[str]) -> bytes:
             names = *self._outputs.summaries, *self._outputs.editable
             stamps = map(fingerprints.stamp, [saving.journal, *(self.root / x for x in names)])
-            options = saving.overwrite, saving.read_files, fingerprints.of_code()
+            options = (
+                self.root.absolute(),
+                saving.overwrite,
+                saving.read_files,
+                fingerprints.of_code(),
+            )
             return fingerprint(others, *stamps, options).encode()
 
         with FileLock(self._state / "summaries.lock"):

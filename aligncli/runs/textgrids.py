@@ -86,7 +86,7 @@ def _outcome(
     audio = utterance.open_audio()
     start, end = utterance.offset, utterance.offset + audio.duration
     first, last = (bisect_left(words, time, key=_middle) for time in (start, end))
-    inside = [_within(word, start, audio.duration) for word in words[first:last]]
+    inside = [shifted(word, start, audio.duration) for word in words[first:last]]
     if not inside:
         return Failure(utterance.id, f"its TextGrid has no words from {start:.2f} to {end:.2f} s")
     for before, after in pairwise(inside):
@@ -106,8 +106,8 @@ def _middle(word: AlignedWord) -> float:
     return (word.phones[0].start + word.phones[-1].end) / 2
 
 
-def _within(word: AlignedWord, offset: float, duration: float) -> AlignedWord:
-    """With times that count from the utterance's start, and do not leave it."""
+def shifted(word: AlignedWord, offset: float, duration: float) -> AlignedWord:
+    """With times that count from `offset`, and stay within `duration`."""
 
     def moved(time: float) -> float:
         return min(max(round(time - offset, 9), 0.0), duration)

@@ -83,6 +83,29 @@ def test_each_token_gets_one_duration(tokens, spans, durations):
     assert (line["tokens"], line["durations"]) == (tokens, durations)
 
 
+@pytest.mark.parametrize(
+    ("tokens", "spans", "durations"),
+    [
+        ("h ˈ a ɪ ,   j ˈ u ː", [(0, 4), (6, 10)], [20, 0, 10, 10, 20, 0, 10, 0, 20, 10]),
+        (
+            "^ _ h _ a _ ɪ _ , _   _ j _ u _ $",
+            [(2, 7), (12, 15)],
+            [10, 0, 10, 0, 10, 0, 10, 0, 20, 0, 0, 0, 10, 0, 20, 10, 0],
+        ),
+        ("h ˈI   juː .", [(0, 2), (3, 4)], [20, 20, 20, 30, 10]),
+    ],
+)
+def test_ipa_characters_share_their_phone_and_blanks_get_only_pauses(tokens, spans, durations):
+    tokens = tuple(token or " " for token in tokens.replace("   ", "  ").split(" "))
+    words = [word("hi", spans[0], *HI), word("you", spans[1], *YOU)]
+    assert durations_line(utterance(tokens, words, 1), CENTISECONDS)["durations"] == durations
+
+
+def test_nemos_count_is_centred_frames_less_the_last():
+    aligned = utterance("Hi", [word("Hi", (0, 2), *HI)], 1)
+    assert durations_line(aligned, Framing(16000, 160, True, True))["durations"] == [10, 10, 20, 60]
+
+
 def test_tokens_with_no_pause_or_no_speech_get_nothing():
     words = [word("a", (1, 2), "A", 0, 0.5), word("b", (3, 4)), word("c", (5, 6), "C", 0.5, 1)]
     line = durations_line(utterance(tuple(" A B,C."), words, 1), Framing(16000, 160))

@@ -1,0 +1,1 @@
+"""Cuts aligned recordings into the clips of a TTS training set."""

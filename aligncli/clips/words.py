@@ -1,0 +1,96 @@
+"""An utterance's words as clips need them: with their punctuation, speakers and faults."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from aligncli.alignment import NOISE, UNTRANSCRIBED, AlignedWord
+from aligncli.clips.silence import Stretch
+from aligncli.outputs.aligned import AlignedRecording, AlignedUtterance
+from aligncli.outputs.phrases import Boundary, Token, is_hard_wrapped, tokens
+from aligncli.outputs.plain import one_line
+from aligncli.outputs.report import is_below
+from aligncli.runs.locating import is_retyped
+
+_LONGEST_BREATH = 0.5  # seconds: a shorter noise is part of its pause
+_MARKUP = re.compile(r"<[^<>]*>")
+
+
+class ClipWord(NamedTuple):
+    aligned: AlignedWord
+    start: float  # an unspoken word starts and ends where the word before it ended
+    end: float
+    speaker: str
+    written: str  # with its punctuation, and the space before it
+    spoken: str
+    boundary: Boundary  # after it
+    fault: str  # why no clip may hold it
+
+
+def clip_words(
+    recording: AlignedRecording,
+    aligned: AlignedUtterance,
+    others: Sequence[Stretch],
+    min_confidence: float,
+) -> Iterator[ClipWord]:
+    """All but the breaths. `others` are the stretches in which someone else is speaking."""
+    text = str(aligned.utterance.text)
+    punctuated = iter(tokens(text, [word.span for word in aligned.alignment.words if word.span]))
+    lines_matter = "\n" in text and not is_hard_wrapped(text)
+    start = end = 0.0
+    for at, (speaker, word) in enumerate(recording.speakers(aligned)):
+        start, end = (word.phones[0].start, word.phones[-1].end) if word.phones else (end, end)
+        if at in aligned.marked_bad:
+            fault = "marked bad in review"
+        elif is_breath(word):
+            continue
+        elif word.phones and any(a < end and start < b for a, b in others):
+            fault = "another speaker"
+        else:
+            fault = _fault(word, min_confidence)
+        written, spoken, boundary = "", "", Boundary.NONE
+        if word.span:
+            token = next(punctuated)
+            written, spoken = _forms(word, word.span, token, text)
+            ends_line = Boundary.CLAUSE if token.ends_line and lines_matter else Boundary.NONE
+            boundary = Boundary.SENTENCE if token.ends_paragraph else max(token.boundary, ends_line)
+        speaker = speaker or aligned.utterance.speaker or ""
+        yield ClipWord(word, start, end, speaker, written, spoken, boundary, fault)
+
+
+def is_breath(word: AlignedWord) -> bool:
+    """A short sound that is no word, unless it seems to be speech and no reviewer has passed it."""
+    seconds = word.phones[-1].end - word.phones[0].start if word.phones else 0
+    harmless = word.word != UNTRANSCRIBED or word.confidence == 1
+    return word.index is None and harmless and seconds <= _LONGEST_BREATH
+
+
+def joined(forms: Iterable[str]) -> str:
+    """As a cell of LJSpeech's metadata.csv, which has no way to quote a bar."""
+    return " ".join(one_line("".join(forms)).replace("|", " ").split())
+
+
+def _fault(word: AlignedWord, min_confidence: float) -> str:
+    if not word.phones:
+        return "unspoken words"
+    if word.index is None:
+        return "untranscribed speech" if word.word == UNTRANSCRIBED else "noise"
+    if any(phone.label == NOISE for phone in word.phones):
+        return f"no pronunciation for {word.word}"
+    return f"low confidence in {word.word}" if is_below(word, min_confidence) else ""
+
+
+def _forms(word: AlignedWord, span: tuple[int, int], token: Token, text: str) -> tuple[str, str]:
+    """The word between its punctuation, as it is written and as it was said."""
+    start, end = span
+    before, after = (
+        _MARKUP.sub("", x) for x in (text[token.first : start], text[end : token.last])
+    )
+    written = word.word if is_retyped(word, text) else text[start:end]
+    before = before if start < end else f"{before} "  # a word that only the TextGrid has
+    said = getattr(word, "spoken", None) or written
+    if said.casefold() == written.casefold():
+        said = written
+    elif written.endswith(".") and token.boundary == Boundary.SENTENCE and not after.strip():
+        said += "."  # the stop of "etc." also ended the sentence
+    return before + written + after, before + said + after
