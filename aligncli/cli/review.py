@@ -24,10 +24,9 @@ def review(
     given: options.GivenOptions,
     running: options.RunOptions,
 ) -> None:
-    """Write a page to look at and listen to the doubtful parts."""
+    """Write a page on which to see, hear, mark and retype the doubtful parts."""
     from aligncli.cli.running import Run, tell
-    from aligncli.corpus import Failure
-    from aligncli.outputs.review.page import Row
+    from aligncli.outputs.review.page import Listing
     from aligncli.runs.review_folder import ReviewFolder
     from aligncli.runs.sources import FromModel
 
@@ -41,12 +40,11 @@ def review(
     shown = source.aligner.attention if attention and isinstance(source, FromModel) else None
     folder = ReviewFolder(out, shown, below)
     folder.prepare()
-    rows: list[Row] = []
-    failures: list[Failure] = []
+    listings: list[Listing] = []
     for done in run.align(pipeline, folder.save):
-        rows += done.value or ()
-        failures += done.failures
-    folder.finish(corpus.path.resolve().name if corpus.path else "Standard input", rows, failures)
+        listings += done.value or ()
+        listings += folder.save_failures(done.failures, done.recording)
+    folder.finish(corpus.path, listings, run.verdicts, "")
     if not running.quiet:
         tell(f"Open {folder.index.resolve().as_uri()}")
     run.exit()

@@ -1,19 +1,22 @@
 """The file that the review page exports: passages marked good or bad, and retyped text."""
 
 import json
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, get_type_hints
 
 from aligncli.alignment import AlignedWord
-from aligncli.corpus import Failure, Input, Recording, Utterance
+from aligncli.corpus import Failure, Input, Recording
 from aligncli.errors import InputError, SetupError
 from aligncli.files import fingerprint, read_text
 from aligncli.outputs.aligned import AlignedUtterance
+from aligncli.outputs.review.passages import plain_text
 
 FORMAT = "aligncli verdicts 1"
 _MAX_MEGABYTES = 100  # some 300,000 verdicts, which is months of listening
@@ -49,6 +52,10 @@ class Verdicts:
     def ids(self) -> set[str]:
         return {*self._marks, *self._edits}
 
+    def as_json(self) -> dict[str, Any]:
+        marks, edits = ([x._asdict() for x in entries] for entries in (self.marks, self.edits))
+        return {"format": FORMAT, "marks": marks, "edits": edits}
+
     def marks_of(self, recording: Recording) -> tuple[Mark, ...]:
         return tuple(mark for x in recording.utterances for mark in self._marks.get(x.id, ()))
 
@@ -74,7 +81,7 @@ class Verdicts:
         A good mark lapses once its text has left the transcript. A bad one does not, since the
         fault may be in the audio.
         """
-        text = _as_text(aligned.utterance)
+        text = _squeezed(plain_text(aligned.utterance))
         marks = self._marks.get(aligned.utterance.id, ())
         if not (marks := [x for x in marks if x.verdict == "bad" or x.text in text]):
             return aligned
@@ -122,8 +129,9 @@ def _by_id(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
     return dict(grouped)
 
 
-def _as_text(utterance: Utterance) -> str:
-    return utterance.text if isinstance(utterance.text, str) else " ".join(utterance.text)
+def _squeezed(text: str) -> str:
+    """With single spaces, as the page shows it."""
+    return " ".join(text.split())
 
 
 def _retyped(recording: Recording, index: int, edits: Iterable[Edit]) -> Recording:
@@ -135,7 +143,9 @@ def _retyped(recording: Recording, index: int, edits: Iterable[Edit]) -> Recordi
             raise InputError("it was retyped in review, but its transcript is now a list of tokens")
         if edit.transcript == seen and text.startswith(edit.was, edit.at):
             at = edit.at
-        elif edit.text in text and (edit.was not in text or edit.was in edit.text):
+        elif edit.text in _squeezed(text) and (
+            edit.was not in text or _squeezed(edit.was) in edit.text
+        ):
             continue  # the transcript itself has since been corrected in the same way
         elif edit.was and text.count(edit.was) == 1:
             at = text.index(edit.was)
@@ -144,9 +154,26 @@ def _retyped(recording: Recording, index: int, edits: Iterable[Edit]) -> Recordi
                 f"its transcript has changed since {edit.was[:60]!r} was retyped as "
                 f"{edit.text[:60]!r} in review: delete that edit from the verdicts"
             )
-        new = edit.text if edit.was else f" {edit.text} "
-        recording = _replaced(recording, index, at, at + len(edit.was), new)
+        for start, end, new in _changes(edit.was, edit.text):
+            recording = _replaced(recording, index, at + start, at + end, new)
     return recording
+
+
+def _changes(was: str, text: str) -> Iterator[tuple[int, int, str]]:
+    """The replacements that turn the words of `was` into those of `text`, last first.
+
+    The line breaks between other words stay, since they end subtitles' cues.
+    """
+    old, new = list(re.finditer(r"\S+", was)), text.split()
+    opcodes = SequenceMatcher(None, [word[0] for word in old], new).get_opcodes()
+    for kind, first, stop, new_first, new_stop in reversed(opcodes):
+        words = " ".join(new[new_first:new_stop])
+        if kind in ("replace", "delete"):
+            yield old[first].start(), old[stop - 1].end(), words
+        elif kind == "insert" and first:
+            yield old[first - 1].end(), old[first - 1].end(), f" {words}"
+        elif kind == "insert":
+            yield 0, 0, f"{words} " if old else f" {words} "
 
 
 def _replaced(recording: Recording, index: int, start: int, end: int, new: str) -> Recording:

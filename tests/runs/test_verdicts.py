@@ -29,6 +29,12 @@ def test_edits_go_where_they_were_made_even_in_repeated_text():
     assert retyped(TEXT, *edits).split() == ["so"] * 3 + ["so.", "Well,", "A", "right", "end"]
 
 
+def test_line_breaks_between_the_other_words_stay():
+    lines = "one two\nthree four\nfive"
+    typed = edit(0, lines, "zero one too three four more five", seen=lines)
+    assert retyped(lines, typed) == "zero one too\nthree four more\nfive"
+
+
 def test_a_second_round_edits_what_the_first_one_left():
     first = edit(0, "so so so.", "no no no.")
     second = edit(3, "no", "go", seen=retyped(TEXT, first))

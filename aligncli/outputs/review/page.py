@@ -1,53 +1,60 @@
-"""The page, with its list of passages, and each passage's script."""
+"""The page itself, which holds the list of passages."""
 
 import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from aligncli.alignment import LOW_CONFIDENCE
-from aligncli.corpus import Failure
-from aligncli.outputs.review.passages import Attention, Passage
+from aligncli.outputs.review.passages import Passage, is_doubtful
 from aligncli.outputs.scores import rounded
 
 SIGNATURE = '<meta name="generator" content="aligncli">'
-_EXCERPT = 60  # characters
+_EXCERPT = 60  # characters: more than a row has room for
 
 
-class Row(NamedTuple):
-    """A passage, or a failure, in the page's list."""
+class Listing(NamedTuple):
+    """A row of the page's list: a passage, or a failure that may have no audio to show."""
 
-    id: str
-    text: str  # its doubtful words, its first words, or the cause of the failure
-    confidence: float = -1
+    id: str  # the utterance's
+    cause: str = ""  # why it failed
+    file: str = ""  # its script
+    recording: str = ""  # the recording's id, if that is not the utterance's
+    speaker: str = ""
+    start: float = 0.0  # seconds into the file
+    end: float = 0.0
+    excerpt: str = ""  # its doubtful words, or else its first words
+    confidence: float | None = None  # its worst word's
     doubtful: int = 0
-    file: str = ""
-    start: float | None = None  # if it is only part of its utterance
 
     @classmethod
-    def of(cls, passage: Passage, file: str) -> "Row":
-        aligned, words = passage.aligned, passage.words
-        doubtful = [word for word in words if word.confidence < LOW_CONFIDENCE]
-        is_part = passage.end - passage.start < aligned.audio.duration
+    def of(cls, passage: Passage, recording: str, file: str, cause: str = "") -> "Listing":
+        id, offset = passage.utterance.id, passage.utterance.offset
+        words = [punctuated.word for punctuated in passage.words]
+        doubtful = [word.word for word in words if is_doubtful(word)]
+        text = "".join(x.before + x.word.word + x.after for x in passage.words)
+        scores = [word.confidence for word in words if word.confidence is not None]
         return cls(
-            aligned.utterance.id,
-            " ".join(word.word for word in (doubtful or words)[:_EXCERPT])[:_EXCERPT],
-            rounded(min(word.confidence for word in words)),
-            len(doubtful),
+            id,
+            cause,
             file,
-            aligned.in_file(passage.start) if is_part else None,
+            "" if recording == id else recording,
+            passage.speaker,
+            round(offset + passage.start, 4),
+            round(offset + passage.end, 4),
+            " ".join(doubtful or text.split())[:_EXCERPT],
+            rounded(min(scores)) if scores else None,
+            len(doubtful),
         )
 
 
-def script(passage: Passage, attention: Attention | None) -> bytes:
-    return f"document.currentScript.passage = {json.dumps(passage.data(attention))};\n".encode()
+def page(listings: Iterable[Listing], **data: Any) -> bytes:
+    """Worst first. `data` is the rest of what the page's scripts read, such as its `title`."""
 
+    def rank(x: Listing) -> tuple:
+        return not x.cause, 1 if x.confidence is None else x.confidence, -x.doubtful, x.id, x.start
 
-def page(title: str, rows: Iterable[Row], failures: Iterable[Failure]) -> bytes:
-    listed = [*(Row(failure.id, failure.cause) for failure in failures), *rows]
-    listed.sort(key=lambda row: (row.confidence, -row.doubtful, row.id, row.start or 0))
-    data = {"title": title, "low": LOW_CONFIDENCE, "columns": Row._fields, "rows": listed}
+    data |= {"columns": Listing._fields, "rows": sorted(listings, key=rank)}
 
     def part(match: re.Match[str]) -> str:
         if match[1] == "data":

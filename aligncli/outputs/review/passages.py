@@ -1,112 +1,147 @@
-"""Cuts an utterance into passages short enough to load and draw at once."""
+"""Cuts an utterance into passages: one speaker each, and short enough to load and draw at once."""
 
-import zlib
-from base64 import b64encode
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from io import BytesIO
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
-import soundfile
 
-from aligncli.alignment import AlignedWord
-from aligncli.corpus import Audio
-from aligncli.outputs.aligned import AlignedUtterance
-from aligncli.outputs.scores import word_fields
+from aligncli.alignment import LOW_CONFIDENCE, AlignedWord
+from aligncli.chunks import rechunk
+from aligncli.corpus import Utterance
+from aligncli.outputs.aligned import AlignedRecording, AlignedUtterance
+from aligncli.outputs.phrases import tokens
 
 RATE = 16000
-_WHOLE, _SHORTEST, _LONGEST = 24.0, 8.0, 16.0  # seconds: what is not cut, and a cut's range
-_LEVELS = 1023  # either side of zero: FLAC then takes half the room, and the noise is 70 dB down
+# In seconds. Up to _UNCUT is one passage, which covers the clips of most TTS and ASR corpora.
+_UNCUT, _SHORTEST, _LONGEST = 24.0, 8.0, 16.0
+_MARGIN = 0.3  # of the neighbouring passages' audio, so that a first or last word has context
+_MAX_TRAILING_PAUSE = 0.5
+_FAILED_SECONDS = 60.0  # enough to hear what is wrong, and as wide as a browser's canvas gets
 
-Attention = Callable[[Audio, list[str]], np.ndarray]
+
+class Punctuated(NamedTuple):
+    """A word, and the transcript's spaces and punctuation on each side of it."""
+
+    word: AlignedWord
+    before: str
+    after: str
+    characters: range  # of all three, in the transcript
 
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    aligned: AlignedUtterance
-    start: float  # seconds into the utterance
-    end: float
-    words: Sequence[AlignedWord]  # one that lasts longer than a passage is in several
-    samples: np.ndarray
+    """Times are seconds into the utterance."""
 
-    def data(self, attention: Attention | None) -> dict:
-        """What the page needs. Times are seconds into the file."""
-        in_file = self.aligned.in_file
-        words = [
-            word_fields(self.aligned, word)
-            | {
-                "guessed": word.guessed,
-                "transcribed": word.index is not None,
-                "phones": [
-                    (x.label, in_file(x.start), in_file(x.end), round(x.confidence, 3))
-                    for x in word.phones
-                ],
-            }
-            for word in self.words
-        ]
-        edges = {"start": in_file(self.start), "end": in_file(self.end)}
-        data = {**edges, "words": words, "rate": RATE, "audio": _base64(self._flac())}
-        phones = [phone.label for word in self.words for phone in word.phones]
-        if attention and phones:
-            weights = attention(Audio.from_samples(self.samples, RATE), phones)
-            levels = np.round(255 * np.sqrt(weights.clip(0, 1))).astype(np.uint8)
-            data["attention"] = _base64(zlib.compress(levels.tobytes(), 3))
-        return data
-
-    def _flac(self) -> bytes:
-        gain = _LEVELS / max(float(np.abs(self.samples).max()), 1e-6)
-        coarse = np.round(self.samples * gain).astype(np.int16) * (2**15 // (_LEVELS + 1))
-        soundfile.write(file := BytesIO(), coarse, RATE, format="FLAC", compression_level=0.375)
-        return file.getvalue()
-
-
-class _Span(NamedTuple):
+    utterance: Utterance
+    aligned: AlignedUtterance | None  # None: it failed, and there are no words
+    speaker: str
     start: float
     end: float
+    words: Sequence[Punctuated]  # one that lasts longer than a passage is in several
+    samples: np.ndarray
+    samples_start: float = 0.0
+
+    @property
+    def characters(self) -> range:
+        """Its part of the transcript, without the spaces around that."""
+        text = plain_text(self.utterance)
+        if self.aligned is None or not isinstance(self.utterance.text, str):
+            return range(len(text))
+        first, last = self.words[0].characters.start, self.words[-1].characters.stop
+        first += len(text[first:last]) - len(text[first:last].lstrip())
+        return range(first, first + len(text[first:last].rstrip()))
 
 
-def passages(aligned: AlignedUtterance) -> Iterator[Passage]:
+class _Stretch(NamedTuple):
+    speaker: str
+    start: float
+    end: float
+    words: slice
+
+
+def is_doubtful(word: AlignedWord) -> bool:
+    return word.confidence is not None and word.confidence < LOW_CONFIDENCE
+
+
+def plain_text(utterance: Utterance) -> str:
+    """Its transcript, or its tokens with spaces between them."""
+    return utterance.text if isinstance(utterance.text, str) else " ".join(utterance.text)
+
+
+def passages(recording: AlignedRecording, aligned: AlignedUtterance) -> Iterator[Passage]:
     """In time order, leaving out those that are all pause."""
-    words, spans, end = aligned.alignment.words, [], 0.0
+    words = _punctuated(aligned)
+    # Each passage's audio lies whole in the chunk that it starts in.
+    size = round((_UNCUT + 2 * _MARGIN + 1) * RATE)
+    chunks = rechunk(aligned.audio.blocks(RATE), size, context=size)
+    chunk, chunk_start, chunk_stop = np.empty(0, np.float32), 0, 0
+    for speaker, start, end, inside in _stretches(recording, aligned):
+        first, last = round(max(start - _MARGIN, 0) * RATE), round((end + _MARGIN) * RATE)
+        while first >= chunk_stop and (following := next(chunks, None)):
+            chunk, own = following
+            chunk_start, chunk_stop = chunk_stop - own.start, chunk_stop + size
+        samples = chunk[first - chunk_start : last - chunk_start]
+        yield Passage(
+            aligned.utterance, aligned, speaker, start, end, words[inside], samples, first / RATE
+        )
+
+
+def failed_passage(utterance: Utterance, speaker: str) -> Passage:
+    """The start of its audio, with all of its text. Raises `InputError` if there is no audio."""
+    audio = utterance.open_audio()
+    samples, _ = next(rechunk(audio.blocks(RATE), round(_FAILED_SECONDS * RATE)))
+    return Passage(utterance, None, speaker, 0.0, audio.duration, (), samples)
+
+
+def _punctuated(aligned: AlignedUtterance) -> list[Punctuated]:
+    text, words = aligned.utterance.text, aligned.alignment.words
+    if not isinstance(text, str):
+        return [Punctuated(word, " ", "", range(0)) for word in words]
+    found, stop = [], 0
+    remaining = iter(tokens(text, [word.span for word in words if word.span]))
     for word in words:
-        if word.phones:
-            end = word.phones[-1].end
-        # An unspoken word goes with the end of the word before it.
-        spans.append(_Span(word.phones[0].start if word.phones else end - 1e-6, end))
-    spans = [_Span(max(start, 0), max(end, 1e-6)) for start, end in spans]
-    starts, ends = [x.start for x in spans], [x.end for x in spans]
-    cuts = list(_cuts(starts, ends, aligned.audio.duration))
-    pieces = _pieces(aligned.audio.blocks(RATE), (round(cut * RATE) for cut in cuts[1:]))
-    for (start, end), samples in zip(pairwise(cuts), pieces, strict=True):
-        if inside := words[bisect_right(ends, start) : bisect_left(starts, end)]:
-            yield Passage(aligned, start, end, inside, samples)
+        if word.span:
+            (start, end), token = word.span, next(remaining)
+            before, after, stop = text[token.first : start], text[end : token.last], token.last
+            found.append(Punctuated(word, before, after, range(token.first, stop)))
+        else:
+            found.append(Punctuated(word, " ", " ", range(stop, stop)))
+    return found
 
 
-def _cuts(starts: list[float], ends: list[float], duration: float) -> Iterator[float]:
-    """In the longest pause within reach, or else between words, or else anywhere."""
-    cut = 0.0
-    yield cut
-    while duration - cut > _WHOLE:
-        earliest, latest = cut + _SHORTEST, cut + _LONGEST
-        within = range(bisect_left(ends, earliest), min(bisect_right(ends, latest), len(ends) - 1))
-        pauses = [(starts[at + 1] - ends[at], ends[at]) for at in within]
-        length, start = max(pauses, default=(0, latest))
-        cut = start + min(max(length, 0) / 2, 0.5)
-        yield cut
-    yield duration
+def _stretches(recording: AlignedRecording, aligned: AlignedUtterance) -> Iterator[_Stretch]:
+    """Cut at each change of speaker, and again within a turn that is too long."""
+    starts, ends, end = [], [], 0.0
+    for word in aligned.alignment.words:
+        end = word.phones[-1].end if word.phones else end
+        # An unspoken word has no length, and goes with the word before it.
+        starts.append(word.phones[0].start if word.phones else end)
+        ends.append(end)
 
+    def pause_after(index: int) -> float:
+        following = bisect_right(ends, ends[index], index)  # the next word that was spoken
+        return max(starts[following] - ends[index], 0) if following < len(ends) else 0.0
 
-def _pieces(blocks: Iterator[np.ndarray], ends: Iterable[int]) -> Iterator[np.ndarray]:
-    held, taken = np.empty(0, np.float32), 0
-    for end in ends:
-        while taken + len(held) < end and (block := next(blocks, None)) is not None:
-            held = np.concatenate([held, block])
-        yield held[: end - taken]
-        held, taken = held[end - taken :], end
+    def cut_after(index: int) -> float:
+        return ends[index] + min(pause_after(index) / 2, _MAX_TRAILING_PAUSE)
 
-
-def _base64(content: bytes) -> str:
-    return b64encode(content).decode()
+    first, cut = 0, 0.0
+    for speaker, turn in groupby(speaker for speaker, _ in recording.speakers(aligned)):
+        stop = first + len(list(turn))
+        turn_end = cut_after(stop - 1) if stop < len(ends) else aligned.audio.duration
+        cuts = [cut]
+        while turn_end - cut > _UNCUT:  # in the longest pause within range, or else anywhere
+            earliest = bisect_left(ends, cut + _SHORTEST, first, stop)
+            candidates = range(earliest, bisect_right(ends, cut + _LONGEST, first, stop))
+            best = max(candidates, key=lambda index: (pause_after(index), index), default=None)
+            cuts.append(cut := cut + _LONGEST if best is None else cut_after(best))
+        for start, end in pairwise([*cuts, turn_end]):
+            low = first if start == cuts[0] else bisect_right(ends, start, first, stop)
+            high = stop if end == turn_end else bisect_right(ends, end, first, stop)
+            high += high < stop and starts[high] < end  # a word that the cut goes through
+            if low < high:
+                yield _Stretch(speaker, start, end, slice(low, high))
+        first, cut = stop, turn_end
