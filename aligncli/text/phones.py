@@ -48,13 +48,9 @@ class PhoneSet(Labelling):
         if self.phones is None or self.phones.issuperset(pronunciation):
             return tuple(pronunciation)
         if self.is_arpabet:
-            pronunciation = to_arpabet(
-                [
-                    x
-                    for one in pronunciation
-                    for x in ((one,) if one.isascii() else english_phones(one))
-                ]
-            )
+            if not "".join(pronunciation).isascii():  # it is IPA
+                pronunciation = [x for label in pronunciation for x in english_phones(label)]
+            pronunciation = to_arpabet(pronunciation)
         fitted = [self._nearest(phone) for phone in pronunciation]
         return tuple(filter(None, fitted)) if all(fitted) else None
 

@@ -1,8 +1,9 @@
 import pytest
 from saving import saved_any_way
 
-from aligncli.errors import InputError, SetupError
+from aligncli.errors import SetupError
 from aligncli.text import ARPABET, Lexicon, read_dictionary
+from aligncli.text.ipa import PHONES
 
 ENTRIES = {"café": (("K", "AE1", "F"), ("K", "EY1")), "it's": (("IH1", "T", "S"),)}
 FORMS = {
@@ -107,28 +108,67 @@ def test_letters_that_a_model_never_saw():
     ]
 
 
+def read(tmp_path, text):
+    (tmp_path / "d").write_text(text, encoding="utf-8")
+    return read_dictionary(tmp_path / "d")
+
+
 @pytest.mark.parametrize(
-    ("tokens", "expected"),
+    ("text", "first"),
     [
-        ("<sos/eos>|HH|AY1|,| |Y|UW1|!", [((1, 3), "HH AY1"), ((5, 7), "Y UW1")]),
-        ("sil|hh|ay|sp|spn|Y|UW", [((1, 3), "HH AY1"), ((4, 5), ""), ((5, 7), "Y UW1")]),
-        ("@HH|@AY1|@sp|_", [((0, 2), "HH AY1")]),
-        ("h|ˈ|aɪ| |j|uː", [((0, 3), "HH AY1"), ((4, 6), "Y UW1")]),
-        ("HH|AY1| |c|a|t", [((0, 2), "HH AY1"), ((3, 6), "K AE1 T")]),
+        ("of\t0.01\tf\nof\t0.2\tɒ v\nof\t0.99\tə v\n", "ə v"),
+        ("of\tf\nof\tə\nof\tə v\n", "ə v"),  # alphabetical, so the fullest
+        ("on\to w ɛ n\non\tɒ n\n", "ɒ n"),  # but not the word spelt out
+        ("of\tə\nof\tf\nof\tə v\n", "ə"),  # an order that somebody chose
     ],
 )
-def test_a_front_ends_tokens(tokens, expected):
-    words = Lexicon("english", None, ARPABET).words(tokens.split("|"))
-    assert [(word.span, " ".join(sum(word.pronunciations, ()))) for word in words] == expected
+def test_the_citation_form_of_an_mfa_dictionary(tmp_path, text, first):
+    (variants,) = read(tmp_path, text).values()
+    assert " ".join(variants[0]) == first
 
 
-def test_letter_tokens_need_a_letter_model():
-    words = Lexicon("letters", None, list("hiyou")).words(list("Hi, you"))
-    assert [(word.spelling, word.pronunciations) for word in words] == [
-        ("Hi", (("h", "i"),)),
-        ("you", (("y", "o", "u"),)),
+@pytest.mark.parametrize(("spelling", "inventory"), [("english", ARPABET), ("ipa", PHONES)])
+def test_the_phones_of_mfas_english(tmp_path, spelling, inventory):
+    entries = read(
+        tmp_path,
+        "gust\tɡ ɐ s t\nmistrust\tm ɪ s t ɹ ɐ s t\nwinner\tw ɪ ɾ̃ ɚ\nthat\td̪ æ ʈ\n"
+        "divide\tɖ ɪ ʋ aj ɖ\n!sil\tsil\nuhoh\tɐ sil ow\n<unk>\tspn\n",
+    )
+    found = phones(
+        Lexicon(spelling, entries, inventory), "gust mistrust !sil winner that divide uhoh"
+    )
+    assert found == [
+        "G AH1 S T",
+        "M IH1 S T R AH2 S T",
+        "W IH1 N ER0",
+        "DH AE1 T",
+        "D IH1 V AY0 D",
+        "AH1 OW0",
     ]
-    with pytest.raises(InputError, match="train --letters"):
-        Lexicon("english", None, ARPABET).words(list("Hi, you"))
-    with pytest.raises(InputError, match="no phone for the token 'QQ'"):
-        Lexicon("english", None, ARPABET).words(["HH", "QQ"])
+
+
+def test_xsampas_digits_are_vowels():
+    entries = {"a": (("2:", "9:"),), "b": (("9",),), "c": (("S", "r\\", "a~"),)}
+    assert phones(Lexicon("dictionary", entries, ["2", "9:", "S", "r\\", "a~"]), "a b") == [
+        "2 9:",
+        "9:",
+    ]
+    lexicon = Lexicon("ipa", entries, PHONES, language="de")
+    assert phones(lexicon, "a c") == ["2: 9:", "S r\\ a~"]
+    labels = "2:", "9:", "S", "r\\", "a~"
+    assert [lexicon.model_phones(x) for x in labels] == [("ø",), ("œ",), ("ʃ",), ("ɹ",), ("ã",)]
+
+
+def test_a_dictionary_overrides_in_any_language():
+    entries = {"deux": (("d", "ɵːˤ"),), "l'": (("ɫ",),), "eau": (("ɔ",),), "银行卡": (("k", "a˥"),)}
+    lexicon = Lexicon("ipa", entries, PHONES)
+    french = lexicon.words("Deux 2 l’eau chats", "fr")
+    assert [" ".join(x.pronunciations[0]) for x in french] == ["d ɵːˤ", "d ɵːˤ", "ɫ ɔ", "ʃ a"]
+    chinese = lexicon.words("我们银行卡丢了", "zh")
+    assert [x.spelling for x in chinese[:2]] == ["我们", "银行卡"]
+    assert chinese[1].pronunciations == (("k", "a˥"),)
+
+
+def test_a_symbol_that_is_no_phone_is_named():
+    with pytest.raises(SetupError, match="gives 'da' the phone 'д'"):
+        Lexicon("ipa", {"da": (("д", "a"),)}, PHONES, language="ru")

@@ -10,7 +10,6 @@ from aligncli.text.front_end import FrontEnd, Pronounced, Usage, spelling_of, wi
 from aligncli.text.splitting import TAG, split_words
 from aligncli.text.word import Reading, Span, key_of
 
-
 SAMPLE_CHARACTERS = 10_000
 FOREIGN_SHARE = 0.4  # of the letters; CMUdict has many short foreign words, and English has names
 

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import re
+import sys
 import threading
 from functools import cache
 
@@ -16,6 +17,7 @@ from aligncli.text.word import Pronunciation
 # From speak_lib.h.
 _SYNCHRONOUS, _DONT_EXIT, _UTF8, _IPA = 2, 0x8000, 1, 2
 _SEPARATOR = "_"
+_LONGEST_PATH = 130  # of its data: it keeps paths in 160 bytes
 
 # The library has one voice at a time, in global state, which a fork must not copy half-changed.
 _lock = threading.Lock()
@@ -61,8 +63,11 @@ def _library() -> ctypes.CDLL:
     """Call it with the lock held."""
     library = ctypes.CDLL(espeakng_loader.get_library_path())
     data = espeakng_loader.get_data_path()
-    if library.espeak_Initialize(_SYNCHRONOUS, 0, os.fsencode(data), _DONT_EXIT) <= 0:
-        raise SetupError(f"eSpeak NG cannot read its data in {data}")
+    path = os.fsencode(data)
+    if len(path) > _LONGEST_PATH and sys.platform == "linux":
+        path = b"/proc/self/fd/%d" % os.open(data, os.O_RDONLY)
+    if library.espeak_Initialize(_SYNCHRONOUS, 0, path, _DONT_EXIT) <= 0:
+        raise SetupError(f"eSpeak NG cannot read {data}: is that path over {_LONGEST_PATH} bytes?")
     library.espeak_TextToPhonemes.restype = ctypes.c_char_p
     library.espeak_ListVoices.restype = ctypes.POINTER(ctypes.POINTER(_Voice))
     return library

@@ -26,10 +26,10 @@ _MANNERS: dict[str, Manner] = {
 }  # fmt: skip
 
 # For each place, its voiceless and voiced symbols around a slash. The places are bilabial 0,
-# labiodental 1, dental 2, alveolar 3, postalveolar 4, retroflex 5, palatal 6, velar 7, uvular 8,
-# pharyngeal 9 and glottal 10. Clicks and implosives are with the stops.
+# labiodental 1, dental 2, alveolar 3, postalveolar 4, retroflex 4 to 5, palatal 6, velar 7,
+# uvular 8, pharyngeal 9 and glottal 10. Clicks and implosives are with the stops.
 _CONSONANTS: dict[str, dict[float, str]] = {
-    "stop": {0: "pʘ/bɓ", 3: "tǀǁ/dɗ", 5: "ʈǃ/ɖᶑ", 6: "cǂ/ɟʄ", 7: "k/ɡɠ", 8: "q/ɢʛ", 10: "ʔʡ/"},
+    "stop": {0: "pʘ/bɓ", 3: "tǀǁ/dɗ", 4.6: "ʈǃ/ɖᶑ", 6: "cǂ/ɟʄ", 7: "k/ɡɠ", 8: "q/ɢʛ", 10: "ʔʡ/"},
     "nasal": {0: "/m", 1: "/ɱ", 3: "/n", 4.4: "/ɳ", 6: "/ɲȵ", 7: "/ŋ", 8: "/ɴ"},
     "fricative": {0: "ɸ/β", 1: "f/v", 2: "θ/ð", 6: "ç/", 7: "xɧ/ɣ", 7.8: "χ/", 8: "/ʁ",
                   9: "ħʜ/ʕʢ", 10: "hɦ/"},  # [ɦ] is breathy, and sounds more like [h] than [ʕ]

@@ -1,0 +1,174 @@
+import multiprocessing
+import random
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from aligncli.errors import InputError, SetupError
+from aligncli.text import ARPABET, Lexicon, looks_foreign
+from aligncli.text.g2p import espeak, numbers
+from aligncli.text.ipa import PHONES
+from aligncli.text.languages import all_languages, find_language
+
+LEXICON = Lexicon("ipa", None, PHONES)
+
+
+def said(text, language):
+    return [["".join(x) for x in word.pronunciations] for word in LEXICON.words(text, language)]
+
+
+@pytest.mark.parametrize(
+    ("code", "others"),
+    {
+        "en": "EN en_us en-GB eng English",
+        "fr": "fra fre fr-CA fr_fr French",
+        "zh": "cmn zh-CN zh-TW cmn_hans_cn zho Mandarin",
+        "yue": "zh-HK zh-yue yue_hant_hk",
+        "pt-BR": "pt_br",
+        "es-419": "es_419 es-MX",
+        "nb": "no nb_no nob",
+        "sv": "sv-SE",
+        "rm": "rm-sursilv",
+        "fil": "tl fil_ph",
+        "ar": "arb ar_eg",
+    }.items(),
+)
+def test_the_ways_to_name_a_language(code, others):
+    assert {find_language(other).code for other in others.split()} == {code}
+
+
+def test_a_language_that_cannot_be_served():
+    for code in "xx", "not a code", "../fr":
+        with pytest.raises(SetupError, match="unknown language .* `aligncli languages`"):
+            Lexicon("ipa", None, PHONES, language=code)
+    with pytest.raises(InputError, match="unknown language 'xx'"):
+        LEXICON.words("text", "xx")
+    with pytest.raises(InputError, match="knows only English"):
+        Lexicon("english", None, ARPABET).words("bonjour", "fr")
+    assert Lexicon("letters").words("ab", "xx")[0].pronunciations == (("a", "b"),)
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "expected"),
+    [
+        ("fr", "« L’eau, peut-être ! »", "L’eau=lo peut-être=pøtɛtʁ"),
+        ("de", "Die Kirche", "Die=diː Kirche=kɪʁçə"),
+        ("ru", "Я в доме", "Я=ja в=v доме=domʲi"),
+        ("zh", "我们的银行。", "我们=wɔ˧˩˧mən 的=tɤ 银行=i˧˥nxɑ˧˥ŋ"),
+        ("yue", "食早餐", "食=se˨k̚ 早餐=t͡sou̯˧˥t͡sʰaː˥n"),
+        ("ja", "私は東京へ行った", "私=wätäɕi は=wä 東京=to̞ːkʲo̞ː へ=e̞ 行った=itːä"),
+        ("ko", "전 같은", "전=tɕʌn 같은=ɡatʰɯn"),
+        ("th", "เขามาโรงเรียน", "เขา=kʰa˩˩˦w มา=maː˧ โรงเรียน=roː˧ŋri˧ən"),
+        ("ar", "في الشمس", "في=fiː الشمس=ʔaʃːams"),
+        ("hi", "मोहन के साथ।", "मोहन=moːhən के=keː साथ=saːtʰ"),
+        ("vi", "được", "được=ɗɨə˨˩ˀc"),
+        ("wo", "jànt", "jànt=dʒaːnt"),
+        ("und", "Shilingi Москва", "Shilingi=ʃiliŋi Москва=moskva"),
+        ("ipa", "/həˈloʊ/ [wɝld], t͡ʃa˥˩ [cough]", "həˈloʊ=həloʊ wɝld=wɝld t͡ʃa˥˩=t͡ʃa˥˩ [cough]="),
+    ],
+)
+def test_ordinary_text(language, text, expected):
+    words = LEXICON.words(text, language)
+    assert [
+        f"{x.spelling}={''.join(sum(x.pronunciations[:1], ()))}" for x in words
+    ] == expected.split()
+    assert all(text[slice(*word.span)] == word.spelling and not word.guessed for word in words)
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "spoken"),
+    [
+        ("en", "$43", "forty three dollars"),
+        ("en", "1990s", "nineteen nineties"),
+        ("en", "Dr.", "doctor"),
+        ("en", "Harbour", "Harbour"),
+        ("fr", "10 000", "dix mille"),
+        ("fr", "3,5", "trois virgule cinq"),
+        ("fr", "10€", "dix euros"),
+        ("fr", "XIXe", "dix-neuvième"),
+        ("de", "1990", "neunzehnhundertneunzig"),
+        ("de", "3. Mai", "dritten"),
+        ("es", "1.500", "mil quinientos"),
+        ("zh", "2019年", "二零一九"),
+        ("zh", "50%", "百分之五十"),
+        ("ar", "٣", "ثلاثة"),
+    ],
+)
+def test_what_is_said(language, text, spoken):
+    word = LEXICON.words(text, language)[0]
+    assert len(word.spoken) == len(word.pronunciations)
+    assert spoken in word.spoken[: word.readings]
+
+
+def test_icu_spells_numbers_in_each_language_that_is_listed():
+    assert not [x for x in numbers.LANGUAGES if numbers.cardinals("21", x)[0] == "twenty-one"]
+
+
+def test_french_liaison_and_schwa():
+    assert said("les amis les chats", "fr")[::2] == [["le", "lez"], ["le"]]
+    assert said("petit", "fr") == [["pəti", "pti"]]
+
+
+def test_arabic_gets_the_vowels_that_its_script_omits():
+    (variants,) = said("يستخدمون", "ar")
+    assert "jəstəχdəmuːna" in variants and "jstχdmuːna" not in variants
+
+
+def test_phrase_ends():
+    words = LEXICON.words("Dr. Who came, saw\nand “won” it")
+    assert [x.spelling for x in words if x.ends_phrase] == ["came", "saw", "and", "won", "it"]
+
+
+def test_every_language_reads_a_word():
+    assert len(all_languages()) > 250
+    for code in all_languages():
+        (word,) = LEXICON.words("mana", code)
+        assert word.pronunciations, code
+
+
+@pytest.mark.parametrize(
+    "language", ["fr", "ar", "hi", "zh", "yue", "ja", "th", "wo", "und", "ipa"]
+)
+def test_any_text_gives_labels_that_the_model_has(language):
+    rng = random.Random(0)
+    pieces = [*"aéßЖ中ーッっ한ก่ๆำकि्اّ٣²½ʰː˥́ \n\0.,'-%€[]()<😀\ud800\u200d", "12", "XIV", "9" * 30]
+    for _ in range(60):
+        text = "".join(rng.choices(pieces, k=rng.randint(1, 12)))
+        for word in LEXICON.words(text, language):
+            assert text[slice(*word.span)] == word.spelling
+            assert all(LEXICON.model_phones(x, language) for x in sum(word.pronunciations, ()))
+
+
+def read_chat(voice):
+    return espeak.phonemes("chat", voice)
+
+
+def test_espeak_in_threads_and_in_processes_forked_meanwhile():
+    voices = ["fr", "de", "es"] * 40
+    expected = list(map(read_chat, voices))
+    with ThreadPoolExecutor(3) as threads:
+        found = threads.map(read_chat, voices)
+        if sys.platform == "linux":
+            context = multiprocessing.get_context("fork")
+            child = context.Process(target=lambda: sys.exit(read_chat("de") != expected[1]))
+            child.start()
+            child.join(20)
+            assert child.exitcode == 0
+        assert list(found) == expected and len(set(expected)) == 3
+
+
+def test_english_loads_no_other_languages_library():
+    script = (
+        "import sys; from aligncli.text import Lexicon; Lexicon('ipa').words('Hello');"
+        "print([name for name in sys.modules if 'text.g2p' in name or name == 'langcodes'])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+def test_a_transcript_that_looks_foreign():
+    assert looks_foreign("Il faut respecter le principe d’autonomie des assemblées.")
+    assert looks_foreign("我们的银行")
+    assert not looks_foreign("Mr. Okonkwo paid $43 for three old maps [toux et rires prolongés]")
+    assert not looks_foreign("")
