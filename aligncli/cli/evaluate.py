@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from aligncli.cli.application import SOME_FAILED
-from aligncli.cli.options import Json
+from aligncli.cli.options import Jobs, Json
 
 if TYPE_CHECKING:
     from aligncli.evaluation import Evaluation, Figures
@@ -38,13 +38,16 @@ def evaluate(
         bool, typer.Option("--classes", help="Add a row for each pair of phone classes.")
     ] = False,
     as_json: Json = False,
+    jobs: Jobs = None,
 ) -> None:
     """Measure boundary error against reference TextGrids."""
     from aligncli import evaluation
     from aligncli.evaluation.figures import TOLERANCES_MS
+    from aligncli.threads import usable_cores
 
     labels = evaluation.read_mapping(mapping) if mapping else {}
-    result = evaluation.evaluate(reference, out, labels, sorted(tolerance or TOLERANCES_MS))
+    tolerances = sorted(tolerance or TOLERANCES_MS)
+    result = evaluation.evaluate(reference, out, labels, tolerances, jobs or usable_cores())
     typer.echo(json.dumps(asdict(result)) if as_json else _table(result, classes))
     for problem in result.problems:
         typer.echo(problem, err=True)

@@ -6,10 +6,11 @@ from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 
-from aligncli.evaluation.labels import VOWEL, fold_phone, fold_word, phone_class
+from aligncli.evaluation.labels import fold_phones, fold_word, phone_class
 from aligncli.evaluation.pairing import GAP, pair_labels
+from aligncli.text.ipa import nearest_arpabet
 
-_TOUCHING = 1e-6  # seconds
+_TOUCHING = 1e-6  # seconds: a smaller gap is a rounding error, not a pause
 
 
 class Labelled(Protocol):
@@ -37,88 +38,89 @@ class Boundary(NamedTuple):
         return self.hypothesis - self.reference
 
 
-class _Speech(NamedTuple):
-    """A phone or word that is not a pause."""
+class Speech:
+    """A tier without its pauses. Each field has an entry for each remaining phone or word."""
 
-    label: str
-    start: float
-    end: float
-    item: int
-    before: str
-    after: str
+    def __init__(self, tier: Sequence[Labelled], folded: Sequence[str]) -> None:
+        self.items = [item for item, label in enumerate(folded) if label]
+        self.labels = labels = [label for label in folded if label]
+        self.starts = [tier[item].start for item in self.items]
+        self.ends = [tier[item].end for item in self.items]
+        gaps = zip(self.ends, self.starts[1:], strict=False)
+        joined = [start - end <= _TOUCHING for end, start in gaps]
+        # The neighbours' labels, or "" where there is a pause.
+        self.before = ["", *(x if yes else "" for x, yes in zip(labels, joined, strict=False))]
+        self.after = [*(x if yes else "" for x, yes in zip(labels[1:], joined, strict=True)), ""]
 
+    @classmethod
+    def of_words(cls, tier: Sequence[Labelled]) -> "Speech":
+        return cls(tier, [fold_word(x.label) for x in tier])
 
-def word_boundaries(
-    reference: Sequence[Labelled], hypothesis: Sequence[Labelled]
-) -> Iterator[Boundary]:
-    """Both edges of every word that the two share."""
-    wanted, found = _speech(reference, fold_word), _speech(hypothesis, fold_word)
-    for word, partner in zip(wanted, _partners(wanted, found), strict=True):
-        if partner >= 0 and found[partner].label == word.label:
-            yield _start(word, found[partner])
-            yield _end(word, found[partner])
+    @classmethod
+    def of_phones(cls, tier: Sequence[Labelled], mapping: Mapping[str, str]) -> "Speech":
+        return cls(tier, fold_phones([x.label for x in tier], mapping))
 
 
 def phone_boundaries(
     reference: Sequence[Labelled], hypothesis: Sequence[Labelled], mapping: Mapping[str, str] = {}
 ) -> Iterator[Boundary]:
-    """The boundaries whose phones pair up on both sides, a pause in the reference being a side.
+    """`match_phones` for two tiers, whose pauses may be gaps or labelled intervals."""
+    return match_phones(Speech.of_phones(reference, mapping), Speech.of_phones(hypothesis, mapping))
+
+
+def match_words(reference: Speech, hypothesis: Speech) -> Iterator[Boundary]:
+    """Both edges of every word that the two share."""
+    for index, partner in enumerate(_partners(reference, hypothesis)):
+        if partner >= 0 and hypothesis.labels[partner] == reference.labels[index]:
+            yield _start(reference, index, hypothesis, partner)
+            yield _end(reference, index, hypothesis, partner)
+
+
+def match_phones(reference: Speech, hypothesis: Speech) -> Iterator[Boundary]:
+    """The boundaries whose phones are paired on both sides, or on the one that is not a pause.
 
     Where only the hypothesis pauses between two phones, both edges of that pause are compared
-    with the reference's one boundary. Pauses may be gaps or labelled; case and stress are ignored.
+    with the reference's one boundary.
     """
-    fold = cache(lambda label: fold_phone(label, mapping))
-    wanted, found = _speech(reference, fold), _speech(hypothesis, fold)
     previous = -1
-    for phone, partner in zip(wanted, _partners(wanted, found, _phone_cost), strict=True):
+    for index, partner in enumerate(_partners(reference, hypothesis, _substitution_cost)):
         if partner >= 0:
-            if not phone.before or 0 <= previous == partner - 1:
-                yield _start(phone, found[partner])
-            if not phone.after or not found[partner].after:
-                yield _end(phone, found[partner])
+            if not reference.before[index] or 0 <= previous == partner - 1:
+                yield _start(reference, index, hypothesis, partner)
+            if not reference.after[index] or not hypothesis.after[partner]:
+                yield _end(reference, index, hypothesis, partner)
         previous = partner
 
 
-def count_word_boundaries(reference: Sequence[Labelled]) -> int:
-    return 2 * len(_speech(reference, fold_word))
-
-
-def count_phone_boundaries(reference: Sequence[Labelled], mapping: Mapping[str, str]) -> int:
-    phones = _speech(reference, cache(lambda label: fold_phone(label, mapping)))
-    return len(phones) + sum(not phone.after for phone in phones)
-
-
-def _speech(tier: Sequence[Labelled], fold: Callable[[str], str]) -> list[_Speech]:
-    kept = [(label, x.start, x.end, i) for i, x in enumerate(tier) if (label := fold(x.label))]
-    edge = ("", np.inf, -np.inf, -1)
-    return [
-        _Speech(
-            *this,
-            before=left[0] if this[1] - left[2] <= _TOUCHING else "",
-            after=right[0] if right[1] - this[2] <= _TOUCHING else "",
-        )
-        for left, this, right in zip([edge, *kept], kept, [*kept[1:], edge], strict=False)
-    ]
-
-
 def _partners(
-    wanted: list[_Speech], found: list[_Speech], cost: Callable[[str, str], int] | None = None
+    reference: Speech, hypothesis: Speech, cost: Callable[[str, str], int] | None = None
 ) -> list[int]:
-    nearest = np.searchsorted([x.start for x in found], [x.start for x in wanted])
-    return pair_labels([x.label for x in wanted], [x.label for x in found], nearest, cost).tolist()
+    nearest = np.searchsorted(hypothesis.starts, reference.starts)
+    return pair_labels(reference.labels, hypothesis.labels, nearest, cost).tolist()
 
 
 @cache
-def _phone_cost(wanted: str, found: str) -> int:
-    if wanted == found or (wanted == "dx" and found in ("t", "d")):  # a flap is either
-        return 0
-    alike = (phone_class(wanted) == VOWEL) == (phone_class(found) == VOWEL)
-    return GAP if alike else 2 * GAP + 1  # so a vowel never pairs with a consonant
+def _substitution_cost(reference: str, hypothesis: str) -> int:
+    if reference == hypothesis or (reference in ("dx", "ɾ") and hypothesis in ("t", "d")):
+        return 0  # a flap is either
+    if (phone_class(reference) == "vowel") != (phone_class(hypothesis) == "vowel"):
+        return 2 * GAP + 1  # more than dropping both, so a vowel never pairs with a consonant
+    # Such as [eː] and [e], [ʁ] and [r], or [ʃ] and SH: probably one sound in two notations.
+    return GAP // 2 if _broadly(reference) == _broadly(hypothesis) else GAP
 
 
-def _start(wanted: _Speech, found: _Speech) -> Boundary:
-    return Boundary(wanted.start, found.start, found.item, "start", wanted.before, wanted.label)
+@cache
+def _broadly(phone: str) -> tuple[str, ...]:
+    return tuple(name.rstrip("012") for name in nearest_arpabet(phone)) or (phone,)
 
 
-def _end(wanted: _Speech, found: _Speech) -> Boundary:
-    return Boundary(wanted.end, found.end, found.item, "end", wanted.label, wanted.after)
+def _start(reference: Speech, index: int, hypothesis: Speech, partner: int) -> Boundary:
+    times = reference.starts[index], hypothesis.starts[partner]
+    sides = reference.before[index], reference.labels[index]
+    return Boundary(*times, hypothesis.items[partner], "start", *sides)
+
+
+def _end(reference: Speech, index: int, hypothesis: Speech, partner: int) -> Boundary:
+    times = reference.ends[index], hypothesis.ends[partner]
+    sides = reference.labels[index], reference.after[index]
+    return Boundary(*times, hypothesis.items[partner], "end", *sides)

@@ -1,24 +1,23 @@
 """Sums up the boundary errors of a folder of TextGrids."""
 
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 
+from aligncli.corpus.aligned_tiers import SpeakerTiers, find_textgrids, read_speaker_tiers
 from aligncli.errors import InputError, SetupError
-from aligncli.evaluation.boundaries import (
-    count_phone_boundaries,
-    count_word_boundaries,
-    phone_boundaries,
-    word_boundaries,
-)
-from aligncli.evaluation.labels import PAUSE, phone_class
-from aligncli.evaluation.tiers import SpeakerTiers, find_textgrids, read_speaker_tiers
+from aligncli.evaluation.boundaries import Speech, match_phones, match_words
+from aligncli.evaluation.labels import phone_class
+from aligncli.runs import workers
 
 TOLERANCES_MS = (10, 20, 25, 50, 100)
+_BATCH = 64  # files: about 0.1 s of work, and two of them repay forking a worker
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,40 +47,82 @@ class Evaluation:
     problems: list[str]  # files that are missing or unreadable
 
 
+@dataclass(slots=True)
+class _Tally:
+    """Signed errors by tier and by class, and the counts behind `covered`."""
+
+    tiers: dict[str, array] = field(default_factory=lambda: defaultdict(partial(array, "d")))
+    classes: dict[str, array] = field(default_factory=lambda: defaultdict(partial(array, "d")))
+    compared: Counter[str] = field(default_factory=Counter)
+    total: Counter[str] = field(default_factory=Counter)
+    problems: list[str] = field(default_factory=list)
+
+    def add_words(self, reference: Speech, hypothesis: Speech) -> None:
+        errors = [boundary.error for boundary in match_words(reference, hypothesis)]
+        self.tiers["words"].extend(errors)
+        self.compared["words"] += len(errors)
+        self.total["words"] += 2 * len(reference.labels)
+
+    def add_phones(self, reference: Speech, hypothesis: Speech) -> None:
+        errors, compared = self.tiers["phones"], 0
+        for boundary in match_phones(reference, hypothesis):
+            errors.append(error := boundary.error)
+            self.classes[_class_pair(boundary.before, boundary.after)].append(error)
+            # The start of a pause that the reference lacks is an error, but covers nothing more.
+            compared += boundary.edge == "start" or not boundary.after
+        self.compared["phones"] += compared
+        if reference.labels:
+            self.total["phones"] += len(reference.labels) + reference.after.count("")
+
+    def merge(self, other: "_Tally") -> None:
+        for ours, theirs in (self.tiers, other.tiers), (self.classes, other.classes):
+            for name, errors in theirs.items():
+                ours[name] += errors
+        self.compared.update(other.compared)
+        self.total.update(other.total)
+        self.problems += other.problems
+
+
 def evaluate(
     reference: Path,
     hypothesis: Path,
     mapping: Mapping[str, str] = {},
     tolerances: Sequence[int] = TOLERANCES_MS,
+    jobs: int = 1,
 ) -> Evaluation:
     """Compare two TextGrids, or two folders whose TextGrids pair by relative path."""
-    errors = {"words": array("d"), "phones": array("d")}
-    compared, total = dict.fromkeys(errors, 0), dict.fromkeys(errors, 0)
-    by_class: dict[str, array[float]] = defaultdict(lambda: array("d"))
-    problems: list[str] = []
     files = _paired_files(reference, hypothesis)
-    for wanted, found in (pair for paths in files for pair in _paired_speakers(*paths, problems)):
-        total["words"] += count_word_boundaries(wanted.words)
-        total["phones"] += count_phone_boundaries(wanted.phones, mapping)
-        for boundary in word_boundaries(wanted.words, found.words):
-            errors["words"].append(boundary.error)
-            compared["words"] += 1
-        for boundary in phone_boundaries(wanted.phones, found.phones, mapping):
-            errors["phones"].append(boundary.error)
-            # The start of a pause that the reference lacks is an error, but covers nothing more.
-            compared["phones"] += boundary.edge == "start" or not boundary.after
-            sides = (phone_class(x) if x else PAUSE for x in (boundary.before, boundary.after))
-            by_class[">".join(sides)].append(boundary.error)
-    if not any(errors.values()):
-        cause = problems[0] if problems else "their labels have nothing in common"
+    count = partial(_count, mapping)
+    tally = count(files[:1])  # which loads the compiled search, so that workers need not
+    batches = [files[at : at + _BATCH] for at in range(1, len(files), _BATCH)]
+    processes = min(jobs, len(batches) // 2)
+    with closing(workers.start(count, processes, workers.CAN_FORK, spawn=True)) as pool:
+        for result in [pool.submit(batch) for batch in batches]:
+            tally.merge(result())
+    if not any(tally.tiers.values()):
+        cause = tally.problems[0] if tally.problems else "their labels have nothing in common"
         raise SetupError(f"nothing in {reference} and {hypothesis} could be compared: {cause}")
     return Evaluation(
-        tiers={tier: Figures.of(found, tolerances) for tier, found in errors.items() if found},
-        covered={tier: 100 * compared[tier] / count for tier, count in total.items() if count},
-        classes={name: Figures.of(by_class[name], tolerances) for name in sorted(by_class)},
+        tiers={tier: Figures.of(x, tolerances) for tier, x in tally.tiers.items() if x},
+        covered={tier: 100 * tally.compared[tier] / n for tier, n in tally.total.items() if n},
+        classes={name: Figures.of(x, tolerances) for name, x in sorted(tally.classes.items())},
         files=len(files),
-        problems=problems,
+        problems=tally.problems,
     )
+
+
+def _count(mapping: Mapping[str, str], files: list[tuple[Path, Path]]) -> _Tally:
+    tally = _Tally()
+    for paths in files:
+        for pair in _paired_speakers(*paths, tally.problems):
+            tally.add_words(*(Speech.of_words(tiers.words) for tiers in pair))
+            tally.add_phones(*(Speech.of_phones(tiers.phones, mapping) for tiers in pair))
+    return tally
+
+
+@cache
+def _class_pair(before: str, after: str) -> str:
+    return f"{phone_class(before)}>{phone_class(after)}"
 
 
 def _paired_files(reference: Path, hypothesis: Path) -> list[tuple[Path, Path]]:
@@ -90,23 +131,24 @@ def _paired_files(reference: Path, hypothesis: Path) -> list[tuple[Path, Path]]:
             raise SetupError(f"{path} does not exist")
     if reference.is_file():
         return [(reference, hypothesis / reference.name if hypothesis.is_dir() else hypothesis)]
-    wanted, found = find_textgrids(reference), find_textgrids(hypothesis)
-    if not wanted:
+    references, hypotheses = find_textgrids(reference), find_textgrids(hypothesis)
+    if not references:
         raise SetupError(f"{reference} has no TextGrids")
     return [
-        (path, found.get(name, hypothesis / path.relative_to(reference)))
-        for name, path in wanted.items()
+        (path, hypotheses.get(name) or hypothesis / path.relative_to(reference))
+        for name, path in references.items()
     ]
 
 
 def _paired_speakers(
     reference: Path, hypothesis: Path, problems: list[str]
 ) -> Iterator[tuple[SpeakerTiers, SpeakerTiers]]:
-    wanted, found = _read(reference, problems), _read(hypothesis, problems)
-    if len(wanted) == len(found) == 1:
-        yield from zip(wanted.values(), found.values(), strict=True)
+    references, hypotheses = _read(reference, problems), _read(hypothesis, problems)
+    if len(references) == len(hypotheses) == 1:
+        yield from zip(references.values(), hypotheses.values(), strict=True)
     else:
-        yield from ((tiers, found.get(name, SpeakerTiers())) for name, tiers in wanted.items())
+        for name, tiers in references.items():
+            yield tiers, hypotheses.get(name, SpeakerTiers())
 
 
 def _read(path: Path, problems: list[str]) -> dict[str, SpeakerTiers]:

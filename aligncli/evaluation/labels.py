@@ -1,54 +1,52 @@
-"""Makes two annotators' labels comparable, and sorts phones into classes."""
+"""Normalises labels, so that two aligners' or annotators' can be compared, and classes phones."""
 
+import re
 import unicodedata
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 
-from aligncli.corpus import read_text
 from aligncli.errors import InputError, SetupError
+from aligncli.files import read_text
+from aligncli.text.ipa import manner, notation_of
+from aligncli.text.phones import NOISES, PAUSES
 
-PAUSE, VOWEL = "pause", "vowel"
-_NOT_SPEECH = {"", "sil", "sp", "spn", "<eps>", "<sil>", "<unk>"}
-
-# ARPAbet labels, and the first letters of IPA ones.
-_CLASSES = {
-    VOWEL: ("aa ae ah ao aw ay eh er ey ih iy ow oy uh uw", "aeiouyæɐɑɒəɘɚɛɜɝɤɨɪɯɵɔœøʉʊʌʏ"),
-    "stop": ("b d dx g k p t", "bcdgkpqtɖɟɡɢɾʈʔ"),
-    "affricate": ("ch jh", "ʣʤʦʧ"),
-    "fricative": ("dh f hh s sh th v z zh", "fhsvxzçðħɕɣɦɬɸʁʂʃʐʑʒʝβθχ"),
-    "nasal": ("m n ng", "mnŋɱɲɳɴ"),
-    "liquid": ("l r", "lrɫɭɹɻɽʀʎ"),
-    "glide": ("w y", "jwɥɰʋ"),
-}
+_NOT_SPEECH = PAUSES | NOISES
+# IPA's stress marks, tone letters, tone numbers and tie bars, which transcribers use or omit.
+_OPTIONAL_MARKS = re.compile("[ˈˌ˥˦˧˨˩⁰¹²³⁴⁵\u0361\u035c]")
+_CACHED = 2**16  # labels: more than most corpora have words
 
 
-@cache
-def phone_class(label: str) -> str:
-    """The manner of a folded ARPAbet or IPA label, or `other`."""
-    letters = unicodedata.normalize("NFD", label).replace("\N{COMBINING DOUBLE INVERTED BREVE}", "")
-    if letters.startswith(("ts", "dz", "tʃ", "dʒ", "tɕ", "dʑ")):
-        return "affricate"
-    by_label = (name for name, (arpabet, _) in _CLASSES.items() if label in arpabet.split())
-    by_letter = (name for name, (_, ipa) in _CLASSES.items() if letters[0] in ipa)
-    return next(by_label, None) or next(by_letter, "other")
+@lru_cache(_CACHED)
+def phone_class(phone: str) -> str:
+    """The manner of articulation of a folded ARPAbet or IPA label, `pause` or `other`."""
+    return (manner(phone) or "other") if phone else "pause"
 
 
+@lru_cache(_CACHED)
 def fold_word(label: str) -> str:
     """The form in which words are compared: empty if it is not speech."""
     folded = unicodedata.normalize("NFC", label.strip().lower()).replace("’", "'")
     return "" if folded in _NOT_SPEECH else folded
 
 
-def fold_phone(label: str, mapping: Mapping[str, str]) -> str:
-    """The same for phones, which also lose their stress digit."""
-    folded = fold_word(label)
-    unstressed = _without_stress(folded)
-    return _without_stress(mapping.get(folded, mapping.get(unstressed, unstressed)))
+def fold_phones(labels: Sequence[str], mapping: Mapping[str, str]) -> list[str]:
+    """The same for a tier of phones, which are also mapped, and lose their stress and tone."""
+    folded = {label: _fold_phone(label) for label in set(labels)}
+    if mapping:
+        for label, plain in folded.items():
+            folded[label] = _fold_phone(mapping.get(fold_word(label), mapping.get(plain, label)))
+    # In lower case, ARPAbet's Y would be taken for IPA's vowel [y], so it becomes IPA's [j].
+    for label in [label for label, plain in folded.items() if plain == "y"]:
+        if label == "Y" or notation_of(set(filter(None, folded.values()))) == "arpabet":
+            folded[label] = "j"
+    return [folded[label] for label in labels]
 
 
-def _without_stress(label: str) -> str:
-    return label.rstrip("012") or label  # X-SAMPA has a vowel called 2
+@lru_cache(_CACHED)
+def _fold_phone(label: str) -> str:
+    folded = fold_word(label).replace("ɡ", "g")
+    return _OPTIONAL_MARKS.sub("", folded).rstrip("012") or folded  # X-SAMPA has a vowel called 2
 
 
 def read_mapping(path: Path) -> dict[str, str]:

@@ -7,7 +7,8 @@ import numpy as np
 from aligncli.compiled import kernel
 
 GAP = 2  # the cost of a label that only one side has
-_CELLS, _LEAST_REACH = 50_000_000, 250
+_CELLS = 50_000_000  # of the search's table, a byte each
+_MIN_BAND = 500  # labels: some 20 s of phones to either side
 _PAIR, _ONLY_REFERENCE, _ONLY_HYPOTHESIS = range(3)
 
 
@@ -19,25 +20,26 @@ def pair_labels(
 ) -> np.ndarray:
     """Each reference label's partner in the hypothesis, or -1.
 
-    `cost` prices a substitution, which otherwise costs as much as a gap. Up to 7,000 labels a
+    `cost` is that of a substitution, which by default equals a gap's. Up to 7,000 labels a
     side, the search is exact. Beyond, it stays linear by looking only some hundreds of labels
     either side of `nearest`, the hypothesis's index at each reference label's time.
     """
     if not reference or not hypothesis:
         return np.full(len(reference), -1)
-    names, ids = np.unique([*reference, *hypothesis], return_inverse=True)
-    prices = [[cost(a, b) for b in names.tolist()] for a in names.tolist()] if cost else [[]]
-    width = min(len(hypothesis), max(_CELLS // len(reference), 2 * _LEAST_REACH))
+    numbers: dict[str, int] = {}
+    ids = np.array([numbers.setdefault(x, len(numbers)) for x in (*reference, *hypothesis)])
+    costs = [[cost(a, b) for b in numbers] for a in numbers] if cost else [[]]
+    width = min(len(hypothesis), max(_CELLS // len(reference), _MIN_BAND))
     firsts = np.maximum.accumulate(np.clip(nearest - width // 2, 0, len(hypothesis) - width))
     split = len(reference)
-    return _cheapest_edits(ids[:split], ids[split:], np.array(prices, np.int64), firsts, width)
+    return _levenshtein_pairs(ids[:split], ids[split:], np.array(costs, np.int64), firsts, width)
 
 
 @kernel
-def _cheapest_edits(
+def _levenshtein_pairs(
     reference: np.ndarray,
     hypothesis: np.ndarray,
-    prices: np.ndarray,
+    costs: np.ndarray,
     firsts: np.ndarray,
     width: int,
 ) -> np.ndarray:
@@ -53,8 +55,8 @@ def _cheapest_edits(
         diagonal = saved[first]
         for j in range(first, filled):
             other = hypothesis[j]
-            price = prices[label, other] if prices.size else GAP * (label != other)
-            paired, above, left = diagonal + 2 * GAP - price, saved[j + 1], saved[j]
+            cost = costs[label, other] if costs.size else GAP * (label != other)
+            paired, above, left = diagonal + 2 * GAP - cost, saved[j + 1], saved[j]
             best = max(paired, above, left)
             moves[i, j - first] = (
                 _PAIR if best == paired else _ONLY_REFERENCE if best == above else _ONLY_HYPOTHESIS

@@ -9,7 +9,7 @@ from praatio.utilities.constants import Interval
 from typer.testing import CliRunner
 
 from aligncli.cli import app
-from aligncli.evaluation import pairing, phone_boundaries
+from aligncli.evaluation import figures, pairing, phone_boundaries
 
 PHONES = [(0.1, 0.2, "HH"), (0.2, 0.4, "AY1"), (0.6, 0.7, "Y"), (0.7, 0.9, "UW1")]
 WORDS = [(0.1, 0.4, "hi"), (0.6, 0.9, "you")]
@@ -69,12 +69,56 @@ def test_speakers_pair_by_name_in_any_order(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_a_mapping_makes_labels_comparable(folders, tmp_path, encoding):
-    odd = [(0, 0.1, "h#"), *((a, b, {"AY1": "long-i"}.get(x, x)) for a, b, x in PHONES)]
+    odd = [(0, 0.1, "h#"), *((a, b, {"AY1": "long#i"}.get(x, x)) for a, b, x in PHONES)]
     save(folders[0] / "a.TextGrid", {"words": WORDS, "phones": odd})
-    (tmp_path / "map").write_text("h#\r\n\r\nLONG-I\tay\r\n", encoding)
+    (tmp_path / "map").write_text("h#\r\n\r\nLONG#I\tay\r\n", encoding)
     assert json.loads(evaluate(*folders, "--json").stdout)["covered"]["phones"] < 70
     mapped = evaluate(*folders, "--json", "--mapping", tmp_path / "map")
     assert json.loads(mapped.stdout)["covered"]["phones"] == 100
+
+
+def tier(labels):
+    return [Interval(at, at + 1, label) for at, label in enumerate(labels.split())]
+
+
+@pytest.mark.parametrize(
+    ("reference", "hypothesis", "kept", "times"),
+    [
+        ("ʔ ˈeː ə t͡s ɡ", "e ts g", [1, 3, 4], [2, 4, 5]),
+        ("ʃ t ʁ a", "SH R AA1", [0, 2, 3], [0, 1, 3, 4]),
+        ("m a˥˩ a", "m a˧˥ a˥", [0, 1, 2], [0, 1, 2, 3]),
+    ],
+)
+def test_ipa_pairs_by_sound_whatever_the_notation(reference, hypothesis, kept, times):
+    """Times are indices here. A phone that only the reference has leaves a gap in the other."""
+    spaced = [Interval(at, at + 1, x) for at, x in zip(kept, hypothesis.split(), strict=True)]
+    found = phone_boundaries(tier(reference), spaced)
+    assert [(x.reference, x.hypothesis) for x in found] == [(time, time) for time in times]
+
+
+@pytest.mark.parametrize(
+    ("phones", "classes"),
+    [
+        ("t y", "stop>vowel"),
+        ("Y UW1", "glide>vowel"),
+        ("y uw", "glide>vowel"),
+        ("ʈ͡ʂʰ ɻ", "affricate>liquid"),
+        ("ʕ ɛ̃ː", "fricative>vowel"),
+        ("ɓ ɲ", "stop>nasal"),
+    ],
+)
+def test_classes_in_ipa_and_arpabet(tmp_path, phones, classes):
+    save(tmp_path / "a.TextGrid", {"phones": tier(phones)})
+    assert classes in json.loads(evaluate(tmp_path, tmp_path, "--json").stdout)["classes"]
+
+
+def test_workers_give_the_same_figures(folders, monkeypatch):
+    monkeypatch.setattr(figures, "_BATCH", 1)
+    for number in range(6):
+        save(folders[0] / f"{number}.TextGrid", {"words": WORDS, "phones": PHONES})
+        save(folders[1] / f"{number + 1}.TextGrid", {"phones": PHONES}, late=number / 100)
+    one, two = (evaluate(*folders, "--json", "--jobs", jobs).stdout for jobs in (1, 2))
+    assert one == two and json.loads(one)["tiers"]["phones"]["boundaries"] == 36
 
 
 def test_a_bad_time_cannot_hide_a_pair():
@@ -110,7 +154,7 @@ def test_agrees_with_the_reference_scorer(shared, tmp_path):
         save(tmp_path / path.relative_to(reference), {"words": words, "phones": phones})
     ours = json.loads(evaluate(reference, tmp_path, "--json").stdout)
     theirs = runpy.run_path(str(shared / "tools/boundary_error.py"))["measure"](reference, tmp_path)
-    for tier, figures in theirs.items():
+    for tier, wanted in theirs.items():
         found = ours["tiers"][tier] | {"covered": ours["covered"][tier]}
         found |= {f"<={limit}ms": share for limit, share in found["within_ms"].items()}
-        assert {name: found[name] for name in figures} == pytest.approx(figures)
+        assert {name: found[name] for name in wanted} == pytest.approx(wanted)
