@@ -106,7 +106,7 @@ def test_synthetic_speech_never_joins_the_corpus(cli, corpus):
 
 def test_a_bad_textgrid_costs_only_its_own_recording(cli, corpus, out, tmp_path):
     cases = {
-        "ipa": ({"phones": [(0, 1, "ʃ")]}, "knows only ARPAbet"),
+        "label": ({"phones": [(0, 1, "##")]}, "cannot speak the phone"),
         "long": ({"phones": [(0, 99, "AA1")]}, "but the audio ends at"),
         "words": ({"words": [(0, 1, "ah")]}, "no phones"),
         "missing": (None, "there is no"),

@@ -9,7 +9,7 @@ from aligncli.vocoder.decoder import BUNDLED_DECODER, Decoder
 from aligncli.vocoder.mel import MelTransform
 from aligncli.vocoder.pitch import PitchTracker, hertz
 from aligncli.vocoder.resynthesis import Resynthesiser
-from aligncli.vocoder.track import PHONES, Track
+from aligncli.vocoder.track import PHONES, STRESSES, Track
 from aligncli.vocoder.voice import measure_voices
 
 TRANSFORM = MelTransform()
@@ -42,14 +42,33 @@ def median_pitch(mel):
 def test_a_track_covers_every_frame():
     intervals = [(0, 0.1, "sil"), (0.1, 0.204, "hh"), (0.204, 0.204, "AY1"), (0.5, 9, "spn")]
     track = Track.of(intervals, 80, 100)
-    assert [PHONES[phone] for phone in track.phones] == ["", "HH", "AY", "", "SPN"]
+    assert [PHONES[phone] for phone in track.phones] == ["", "HH", "AY", "", "spn"]
     assert track.ends.tolist() == [10, 20, 20, 50, 80]
     assert track.phone_indices(19, 21).tolist() == [1, 3]
 
 
-def test_a_phone_that_is_not_arpabet_is_named():
-    with pytest.raises(InputError, match="'ʃ' at 0.10 s"):
-        Track.of([(0.1, 0.2, "ʃ")], 30, 100)
+@pytest.mark.parametrize(
+    ("labels", "spoken"),
+    [
+        ("SH AH IY1 AX Q", "SH AH IY1 AH0 T"),
+        ("y uw dx ix", "Y UW D IH0"),
+        ("ʃ ˈaː ʁ ə ɔʏ t͡s", "SH AA1 R AH0 AO IH0 T S"),
+        ("t͡ɕʰ a˧˥ ŋ j", "CH AA NG Y"),
+        ("S @ N", "SH AH0 NG"),
+        ("д а", "D AA"),
+    ],
+)
+def test_any_phone_is_spoken_as_its_nearest_in_english(labels, spoken):
+    intervals = [(at, at + 1, label) for at, label in enumerate(labels.split())]
+    track = Track.of(intervals, 10 * len(intervals), 10)
+    names = (PHONES[x] + STRESSES[y] for x, y in zip(track.phones, track.stresses, strict=True))
+    assert " ".join(names) == spoken
+    assert set(track.ends.tolist()) >= {10 * end for _, end, _ in intervals}
+
+
+def test_a_label_that_is_no_phone_is_named():
+    with pytest.raises(InputError, match="'##' at 0.10 s"):
+        Track.of([(0.1, 0.2, "##")], 30, 100)
 
 
 def test_chunked_equals_unchunked():
