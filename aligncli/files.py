@@ -2,6 +2,7 @@
 
 import errno
 import math
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from hashlib import file_digest, sha256
@@ -29,9 +30,10 @@ def decode(data: bytes) -> str:
 
 def read_text(path: str | Path, max_megabytes: int = MAX_MEGABYTES) -> str:
     try:
-        if Path(path).stat().st_size > max_megabytes * 10**6:
-            raise InputError(f"it is larger than the limit of {max_megabytes} MB")
-        return decode(Path(path).read_bytes())
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (a Path is slow to make)
+            if os.fstat(file.fileno()).st_size > max_megabytes * 10**6:
+                raise InputError(f"it is larger than the limit of {max_megabytes} MB")
+            return decode(file.readall())
     except (OSError, InputError) as error:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
 

@@ -49,7 +49,7 @@ def of_audio(path: Path, known: tuple[str, str]) -> tuple[str, str]:
 def stamp(path: str | Path) -> str:
     """A file's size and time of change, which a rename keeps. Empty if there is no file."""
     try:
-        status = os.stat(path)  # noqa: PTH116 (a Path costs more to make than this call)
+        status = os.stat(path)  # noqa: PTH116 (a Path is slow to make)
     except OSError:
         return ""
     return f"{status.st_size} {status.st_mtime_ns}"

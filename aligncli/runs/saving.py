@@ -90,7 +90,7 @@ class Saving:
         self.journal = self.root / STATE_FOLDER / name
         self.corpus_key = fingerprint(self.corpus and self.corpus.resolve())
         self._settings = fingerprint(fingerprints.of_code(), self.outputs)
-        self._names_audio = self.outputs.names_audio
+        self._names_audio, self._cwd = self.outputs.names_audio, str(Path.cwd())
 
     def work(self, recordings: list[Recording], threads: int) -> list[Done]:
         """Each Done's value is the recording's `Rendered.counts`."""
@@ -111,7 +111,7 @@ class Saving:
         return any(self.journal.parent.glob(f"*{self.outputs.journal_suffix}"))
 
     def inputs_of(self, recording: Recording, entry: Entry) -> Inputs:
-        path = str(recording.audio_path.absolute())
+        path = os.path.join(self._cwd, recording.audio_path)  # noqa: PTH118 (a Path is slow to make)
         audio = fingerprints.of_audio(recording.audio_path, entry.audio)
         parts = fingerprints.details(recording), self.pipeline.fingerprint(recording)
         return Inputs(
