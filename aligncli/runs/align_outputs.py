@@ -45,7 +45,7 @@ class AlignOutputs:
     def render(self, aligned: AlignedRecording) -> Rendered:
         values = self.failed(aligned.failures)
         for utterance in aligned.utterances:
-            report = [ReportRow.of(utterance), guesses(utterance.alignment)]
+            report: list[object] = [ReportRow.of(utterance), guesses(utterance.alignment)]
             if self.lists_kept:
                 report.append(_manifest_row(aligned.recording, utterance))
             values += [report, durations_line(utterance, self.formats.framing)]

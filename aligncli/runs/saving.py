@@ -3,8 +3,8 @@
 import errno
 import os
 import time
-from collections.abc import Collection, Iterable, Mapping
-from contextlib import ExitStack, suppress
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -19,7 +19,7 @@ from aligncli.runs import fingerprints, journal
 from aligncli.runs.aligning import Pipeline
 from aligncli.runs.edits import EditedTextGrid, with_edit
 from aligncli.runs.journal import Entry, Place
-from aligncli.runs.loop import Done
+from aligncli.runs.loop import Done, RunFailure
 from aligncli.runs.shards import Shard
 
 _BAD_NAME = (errno.ENAMETOOLONG, errno.EISDIR, errno.ENOTDIR, errno.EEXIST, errno.EINVAL)
@@ -150,6 +150,9 @@ class Saving:
     def _conclude(
         self, recording: Recording, aligned: AlignedRecording, inputs: Inputs | None
     ) -> Done:
+        setback = next((x for x in aligned.failures if isinstance(x, RunFailure)), None)
+        if setback and self.entry(recording.id).text:  # whole files must not give way to parts
+            return Done.failed(recording, setback.cause)
         messages: list[str] = []
         edit = inputs and self._edit(recording, inputs)
         if inputs and edit:
@@ -183,57 +186,65 @@ class Saving:
     ) -> Mapping[str, float]:
         before, textgrid = self.entry(recording.id), recording.id + _TEXTGRID
         rendered = self.outputs.render(aligned)
-        files, stamps = {}, {}
-        try:
+        # An edited TextGrid must never be taken for ours, even if we would write just the same.
+        contents = (x for x in rendered.files if not (edit and x[0] == textgrid))
+        with _naming_bad_paths(), ExitStack() as renames:
             unedited = self.unedited(before)
             earlier = before.earlier | before.files | unedited
-            with ExitStack() as renames:  # the files take their places once they are journalled
-                for name, content in rendered.files:
-                    if edit and name == textgrid:
-                        continue  # it must never be taken for ours, even if it reads the same
-                    path, files[name] = self.root / name, digest(content)
-                    found = self._inspect(path, recording)
-                    if found == files[name]:
-                        stamps[name] = fingerprints.stamp(path)
-                    elif found in (None, earlier.get(name)) or self.overwrite:
-                        stamps[name] = _write(renames.enter_context(atomic(path)), content)
-                    elif name in earlier:
-                        messages.append(
-                            f"{path} has been edited, so it is kept; --overwrite replaces it"
-                        )
-                    else:
-                        raise InputError(
-                            f"{path} is not one that aligncli wrote: move it, or pass --overwrite"
-                        )
-                if not inputs or self._has_changed(recording, inputs):
-                    raise InputError(f"{recording.audio_path} changed during the run: run it again")
-                if self.outputs.removes_earlier_files:
-                    for name in unedited.keys() - files.keys():
-                        (self.root / name).unlink()
-                        del earlier[name]
-                text = fingerprints.of_text(recording)
-                entry = Entry(
-                    id=recording.id,
-                    version=before.version + 1,
-                    corpus=self.corpus_key,
-                    inputs="" if aligned.failures else inputs.fingerprint,
-                    audio=inputs.audio,
-                    files=files,
-                    earlier=earlier,
-                    stamps=stamps,
-                    path=inputs.path,
-                    text=text,
-                    textgrid_inputs=(inputs.audio[1], text)
-                    if textgrid in stamps
-                    else before.textgrid_inputs,
-                    edit=edit,
-                )
-                journal.append(self.journal, entry, rendered.values)
-        except OSError as error:
-            if error.errno not in _BAD_NAME:
-                raise
-            raise InputError(f"cannot write {error.filename}: {error.strerror}") from None
+            files, stamps = self._stage(recording, contents, earlier, renames)
+            if not inputs or self._has_changed(recording, inputs):
+                raise InputError(f"{recording.audio_path} changed during the run: run it again")
+            if self.outputs.removes_earlier_files:
+                for name in unedited.keys() - files.keys():
+                    (self.root / name).unlink()
+                    del earlier[name]
+            made_from = inputs.audio[1], fingerprints.of_text(recording)
+            entry = Entry(
+                id=recording.id,
+                version=before.version + 1,
+                corpus=self.corpus_key,
+                inputs="" if aligned.failures else inputs.fingerprint,
+                audio=inputs.audio,
+                files=files,
+                earlier=earlier,
+                stamps=stamps,
+                path=inputs.path,
+                text=made_from[1],
+                textgrid_inputs=made_from if textgrid in stamps else before.textgrid_inputs,
+                edit=edit,
+            )
+            journal.append(self.journal, entry, rendered.values)
+        messages += [
+            f"{self.root / name} has been edited, so it is kept; --overwrite replaces it"
+            for name in files
+            if name not in stamps
+        ]
         return rendered.counts
+
+    def _stage(
+        self,
+        recording: Recording,
+        contents: Iterable[tuple[str, bytes]],
+        earlier: Mapping[str, str],
+        renames: ExitStack,
+    ) -> tuple[dict[str, str], dict[str, str]]:
+        """Write files under hidden names, to take their places when `renames` ends.
+
+        Returns every file's digest, and the stamps of all but those that are kept as edited.
+        """
+        digests, stamps = {}, {}
+        for name, content in contents:
+            path, digests[name] = self.root / name, digest(content)
+            found = self._inspect(path, recording)
+            if found == digests[name]:
+                stamps[name] = fingerprints.stamp(path)
+            elif found in (None, earlier.get(name)) or self.overwrite:
+                stamps[name] = _write(renames.enter_context(atomic(path)), content)
+            elif name not in earlier:
+                raise InputError(
+                    f"{path} is not one that aligncli wrote: move it, or pass --overwrite"
+                )
+        return digests, stamps
 
     def _inspect(self, path: Path, recording: Recording) -> str | None:
         """The digest of what is at an output's path, if we may write there."""
@@ -256,6 +267,17 @@ class Saving:
 
 def is_among(path: Path, others: Iterable[Path | None]) -> bool:
     return path.exists() and any(x and x.exists() and path.samefile(x) for x in others)
+
+
+@contextmanager
+def _naming_bad_paths() -> Iterator[None]:
+    """A name that cannot be written fails its recording. Any other error stops the run."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in _BAD_NAME:
+            raise
+        raise InputError(f"cannot write {error.filename}: {error.strerror}") from None
 
 
 def _our_digests(entry: Entry, name: str) -> tuple[str | None, str | None]:

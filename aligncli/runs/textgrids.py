@@ -1,7 +1,7 @@
 """Joins an aligned TextGrid to its recording: each word to its utterance and its transcript."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -96,7 +96,7 @@ def _outcome(
                 f"{start + after.phones[0].start:.2f} s, and are in one utterance"
             )
     if isinstance(utterance.text, str):
-        located = locate(inside, utterance.text)
+        located = list(locate(inside, utterance.text))
     else:
         located = _among_tokens(inside, original)
     return AlignedUtterance(utterance, audio, Alignment(tuple(located), audio.duration))
@@ -116,7 +116,7 @@ def shifted(word: AlignedWord, offset: float, duration: float) -> AlignedWord:
     return replace(word, phones=phones)
 
 
-def _among_tokens(words: list[AlignedWord], original: Alignment | None) -> Iterable[AlignedWord]:
+def _among_tokens(words: list[AlignedWord], original: Alignment | None) -> list[AlignedWord]:
     """Each token must still get a duration, so only the times may differ from the model's."""
     if original is None:
         raise InputError("a list of tokens can only be aligned by the model")

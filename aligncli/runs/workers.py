@@ -51,7 +51,7 @@ class Processes:
 
     def __init__(self, function: Function, count: int, fork: bool) -> None:
         context = multiprocessing.get_context("fork" if fork else "spawn")
-        self.lifeline = context.Pipe(duplex=False)
+        self.fork, self.lifeline = fork, context.Pipe(duplex=False)
         if fork:
             begin = partial(_begin_forked, function, *self.lifeline)
             gc.freeze()  # or each child's collector would touch, and so copy, every object
@@ -71,7 +71,8 @@ class Processes:
     def close(self) -> None:
         for end in self.lifeline:
             end.close()
-        self.pool.shutdown(cancel_futures=True)
+        # A spawned pool's semaphores have names, and must be removed before this process ends.
+        self.pool.shutdown(wait=not self.fork, cancel_futures=True)
 
     def _submit(self, *call: Any) -> Pending:
         try:

@@ -7,14 +7,17 @@ import os
 import random
 import shutil
 from pathlib import Path
+from tempfile import gettempdir
 from threading import Thread
 from unittest.mock import Mock
 
 import pytest
 from filelock import FileLock
 from planted import contents, write_corpus
+from praatio.textgrid import IntervalTier, Textgrid
 
 from aligncli.errors import InputError
+from aligncli.files import naming_full_tmpdir
 from aligncli.runs import fingerprints, journal, verdicts
 
 TEXTS = {"b/2": "the wrong one", "a": "hello there", "b/1": "zzork is never here"}
@@ -324,6 +327,23 @@ def test_a_failure_of_the_machine_deletes_nothing(cli, corpus, out, even, troubl
     even.align_batch = trouble
     assert cli("align", corpus, out, "--strict").stderr.startswith("a: ")
     assert len(list(out.rglob("*.TextGrid"))) == 3
+
+
+def test_nor_does_it_leave_part_of_a_recording_in_place_of_the_whole(cli, corpus, out, even):
+    (corpus / "a.txt").unlink()
+    grid = Textgrid()
+    grid.addTier(IntervalTier("Ann", [(0, 1, "hello"), (1, 2, "there")]))
+    grid.save(str(corpus / "a.TextGrid"), "long_textgrid", True)
+    cli("align", corpus / "a.wav", out)
+    whole, align_batch = (out / "a.TextGrid").read_text(), even.align_batch
+    even.align_batch = lambda pairs: align_batch(pairs[:1]) + unreadable(pairs[1:])
+    assert cli("align", corpus / "a.wav", out, "--hop-length", 100).exit_code == 1
+    assert (out / "a.TextGrid").read_text() == whole
+
+
+def test_a_full_temporary_folder_is_named():
+    with pytest.raises(OSError, match=f"{gettempdir()} is full: set TMPDIR"), naming_full_tmpdir():
+        raise OSError(errno.ENOSPC, "No space left on device")
 
 
 def test_a_bad_option_deletes_nothing_but_a_bad_transcript_does(cli, corpus, out, even):
