@@ -3,7 +3,7 @@
 import sys
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from aligncli.runs.aligning import Pipeline
 from aligncli.runs.loop import Done
 from aligncli.vocoder import wav
 from aligncli.vocoder.resynthesis import Resynthesiser
+from aligncli.vocoder.retiming import retimed
 from aligncli.vocoder.track import Interval
 
 
@@ -42,6 +43,7 @@ class Speaking:
     def _speak_phones(self, threads: int, aligned: AlignedRecording) -> None:
         speakers: dict[str, list[Interval]] = defaultdict(list)
         for utterance in aligned.utterances:
+            utterance = replace(utterance, alignment=retimed(utterance.alignment))
             at = utterance.in_file
             for name, word in aligned.speakers(utterance):
                 speakers[name] += [(at(x.start), at(x.end), x.label) for x in word.phones]
