@@ -21,6 +21,7 @@ class InContext(NamedTuple):
     spelling: str
     before: str = ""
     after: str = ""
+    reading: str = ""  # a fuller spelling that its sentence decides: kana, or Arabic with vowels
 
 
 Usage = str | InContext  # equal usages are pronounced alike, so each is pronounced only once

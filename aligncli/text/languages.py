@@ -35,11 +35,15 @@ _OWN_SOURCE = [
     Language("yue", "Cantonese", "ToJyutping"),
     Language("ja", "Japanese", "Janome"),
     Language("th", "Thai", "thaiphon"),
+    # On recordings, these fit better than eSpeak's rules do.
+    Language("be", "Belarusian", "XPF"),
+    Language("el", "Greek", "XPF"),
+    Language("ka", "Georgian", "XPF"),
+    Language("mt", "Maltese", "XPF"),
     Language("ipa", "any language, written in IPA", "IPA"),
     Language("und", "any language, by its letters' usual values", "letters"),
 ]
 _BY_A_RELATIVE = [
-    Language("mt", "Maltese", "XPF"),
     Language("nn", "Norwegian Nynorsk", "eSpeak NG", "nb"),
     Language("oc", "Occitan", "eSpeak NG", "ca-va"),
     Language("gl", "Galician", "XPF", "ast"),

@@ -17,7 +17,7 @@ _SOUNDLESS = regex.compile(  # or only a shade of a sound, as are the dots in He
     r"[\p{ccc=Virama}\p{InSC=Tone_Mark}\p{Variation_Selector}\N{ARABIC SUKUN}\N{ARABIC TATWEEL}"
     r"\N{HANGUL CHOSEONG IEUNG}\u05bc\u05c1\u05c2ˈˌ]"
 )
-_WRITTEN_EARLY = regex.compile(r"(\p{Logical_Order_Exception})(\p{L})")  # Thai and Lao vowels
+_WRITTEN_EARLY = regex.compile(r"(\p{Logical_Order_Exception})(\p{L})")
 _SAME_LETTER = str.maketrans(
     {"ς": "σ", "ך": "כ", "ם": "מ", "ן": "נ", "ף": "פ", "ץ": "צ"}
     | {chr(katakana): chr(katakana - 0x60) for katakana in range(ord("ァ"), ord("ヶ") + 1)}
@@ -45,5 +45,10 @@ def graphemes(key: str) -> Pronunciation:
     if key[:1].isdigit():
         return ()
     letters = _SOUNDLESS.sub("", unicodedata.normalize("NFD", key.translate(_SAME_LETTER)))
-    letters = _WRITTEN_EARLY.sub(r"\2\1", letters)
-    return tuple(unicodedata.normalize("NFC", found) for found in _GRAPHEME.findall(letters))
+    found = _GRAPHEME.findall(in_spoken_order(letters))
+    return tuple(unicodedata.normalize("NFC", grapheme) for grapheme in found)
+
+
+def in_spoken_order(letters: str) -> str:
+    """Thai and Lao write some vowels before the consonant that they follow."""
+    return _WRITTEN_EARLY.sub(r"\2\1", letters)

@@ -55,7 +55,7 @@ def test_a_language_that_cannot_be_served():
     [
         ("fr", "« L’eau, peut-être ! »", "L’eau=lo peut-être=pøtɛtʁ"),
         ("de", "Die Kirche", "Die=diː Kirche=kɪʁçə"),
-        ("ru", "Я в доме", "Я=ja в=v доме=domʲi"),
+        ("ru", "В доме я", "В=v доме=domʲi я=ja"),
         ("zh", "我们的银行。", "我们=wɔ˧˩˧mən 的=tɤ 银行=i˧˥nxɑ˧˥ŋ"),
         ("yue", "食早餐", "食=se˨k̚ 早餐=t͡sou̯˧˥t͡sʰaː˥n"),
         ("ja", "私は東京へ行った", "私=wätäɕi は=wä 東京=to̞ːkʲo̞ː へ=e̞ 行った=itːä"),
@@ -111,9 +111,11 @@ def test_french_liaison_and_schwa():
     assert said("petit", "fr") == [["pəti", "pti"]]
 
 
-def test_arabic_gets_the_vowels_that_its_script_omits():
-    (variants,) = said("يستخدمون", "ar")
-    assert "jəstəχdəmuːna" in variants and "jstχdmuːna" not in variants
+def test_the_vowels_that_a_script_omits():
+    assert said("يستخدمون", "ar")[0][0] == "jastaχdimuːn"
+    assert said("الشَّمْسُ", "ar") == [["ʔaʃːams", "ʔaʃːamsu", "ʃːams", "ʃːamsu"]]
+    (hebrew,) = said("הגדולה", "he")
+    assert "həɡdula" in hebrew and "hɡdula" not in hebrew
 
 
 def test_phrase_ends():

@@ -71,7 +71,7 @@ def keeps_apostrophe(key: str) -> bool:
 
 def read(usage: Usage, is_known: Callable[[str], bool]) -> list[str]:
     """No readings, if it is in another script."""
-    spelling, before, after = InContext(usage) if isinstance(usage, str) else usage
+    spelling, before, after, _ = InContext(usage) if isinstance(usage, str) else usage
     mixed_fractions = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", "-", spelling)
     letters = unicodedata.normalize("NFD", plain(mixed_fractions)).translate(_LATIN)
     written = "".join(

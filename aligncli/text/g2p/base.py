@@ -141,6 +141,15 @@ class LetterValues(G2P):
         return read_letters(word)
 
 
+def with_readings(
+    text: str, spans: Sequence[Span], usages: Sequence[Usage], readings: Mapping[Span, str]
+) -> list[Usage]:
+    return [
+        InContext(text[slice(*span)], reading=readings[span]) if readings.get(span) else usage
+        for span, usage in zip(spans, usages, strict=True)
+    ]
+
+
 def _with_whole_numbers(spans: Iterable[Span], text: str) -> Iterator[Span]:
     """Joins "3,5" and "10 000", which the splitter takes apart as English would."""
     within = {at for found in _WHOLE_NUMBER.finditer(text) for at in _inner_marks(found, text)}

@@ -42,7 +42,7 @@ MEANINGS = {
     | {"kh": "kʰ", "th": "tʰ", "ph": "pʰ"},
     "ru": {"ɭ": "ɫ", "ɭʲ": "lʲ", "y": "ɨ", "ɑ": "a", "ʌ": "ɐ", "ʃ": "ʂ", "ʒ": "ʐ"},
     "uz": {"y": "ɪ"},
-    "lt": {"l̩": "ɫ"},
+    "lt": {"l̩": "ɫ", "ʂ": "sʲ", "ɭ": "lʲ"},
     "vi": {"e-": "ɛ", "yə": "ɨə", "y": "ɨ"},
     "my": {"kh": "kʰ", "th": "tʰ", "ph": "pʰ"},
     "mi": {'u"': "u", 'u"ː': "uː"},
@@ -113,8 +113,8 @@ def to_phones(output: str, voice: str) -> Pronunciation:
     phones: list[str] = []
     for phoneme in _SWITCH.sub("", output).replace(_SEPARATOR, " ").split():
         for phone in _phones(phoneme, voice):
-            if phones and phones[-1] == phone:
-                phones[-1] += "" if phone.endswith("ː") else "ː"
+            if phones and phones[-1].rstrip("ː") == phone.rstrip("ː"):
+                phones[-1] = phone.rstrip("ː") + "ː"
             elif phones and phone in ("ʰ", "ʲ", "ʷ", "ː"):
                 phones[-1] += phone
             elif is_ipa(phone):

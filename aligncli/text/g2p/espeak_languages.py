@@ -1,16 +1,15 @@
 """The front end for the languages that eSpeak NG reads."""
 
 from collections.abc import Sequence
-from itertools import combinations, islice
 
 import regex
 
 from aligncli.text.front_end import Entries, InContext, Usage
-from aligncli.text.g2p import espeak
-from aligncli.text.g2p.base import G2P, MAX_VARIANTS
+from aligncli.text.g2p import abjad, espeak
+from aligncli.text.g2p.base import G2P
 from aligncli.text.g2p.letter_values import read_letters
 from aligncli.text.ipa.segments import is_vowel
-from aligncli.text.word import Pronunciation, Reading, Span
+from aligncli.text.word import Pronunciation, Reading, Span, key_of
 
 LATIN = regex.compile(r"\p{Latin}")
 
@@ -26,14 +25,15 @@ class Espeak(G2P):
         self.meanings = espeak.MEANINGS.get(self.voice.partition("-")[0], {})
 
     def native(self, word: str) -> Sequence[Pronunciation]:
-        output = espeak.phonemes(_composed(word), self.voice)
+        is_letter = len(word) == 1 and word.lower() != word.upper()
+        output = espeak.phonemes(key_of(word) if is_letter else _composed(word), self.voice)
         phones = espeak.to_phones(output, self.voice)
         if espeak.is_foreign(output):  # an English word, or the English names of odd letters
             return [phones, *read_letters(word)[:1]] if word.isascii() else []
         if " " in output.strip() and len(phones) > 3 * len(word):  # it spelt the word out
             return []
         sound = tuple(phone for phone in phones if not is_vowel(phone))
-        if len(word) == 1 and word.islower() and sound not in ((), ("j",)):
+        if is_letter and sound not in ((), ("j",)):
             return [sound, phones]  # eSpeak says the letter's name, but Russian "в" is a word
         return [phones]
 
@@ -76,14 +76,11 @@ class French(Espeak):
         return Reading(reading.spoken, variants)
 
 
-class Abjad(Espeak):
-    """Arabic and Hebrew script leave short vowels out, and so does eSpeak in words that it lacks.
-
-    Each way to break the impossible clusters with a neutral vowel is a variant.
-    """
+class Hebrew(Espeak):
+    """eSpeak leaves the unwritten vowels out of any word that its dictionary lacks."""
 
     def native(self, word: str) -> Sequence[Pronunciation]:
-        return [found for phones in super().native(word) for found in _with_vowels(phones)]
+        return [found for phones in super().native(word) for found in abjad.with_vowels(phones)]
 
 
 def _composed(word: str) -> str:
@@ -91,25 +88,6 @@ def _composed(word: str) -> str:
     return (
         word.replace("য\u09bc", "\u09df").replace("ড\u09bc", "\u09dc").replace("ঢ\u09bc", "\u09dd")
     )
-
-
-def _with_vowels(phones: Pronunciation) -> list[Pronunciation]:
-    shape = "".join("V" if is_vowel(phone) else "C" for phone in phones)
-    gaps = [at for at in range(1, len(shape)) if shape[at - 1 : at + 1] == "CC"]
-    if shape == "C":
-        return [(*phones, "ə")]
-
-    def is_possible(filled: tuple[int, ...]) -> bool:
-        """No word starts with two consonants, and none has three in a row."""
-        left = set(gaps) - set(filled)
-        return 1 not in left and not any(at + 1 in left for at in left)
-
-    choices = (x for count in range(len(gaps) + 1) for x in combinations(gaps, count))
-    possible = islice(filter(is_possible, choices), MAX_VARIANTS) if len(gaps) < 10 else [gaps]
-    return [
-        tuple(x for at, phone in enumerate(phones) for x in ("ə", phone)[at not in filled :])
-        for filled in ([()] if is_possible(()) else possible)
-    ]
 
 
 def english_or_letters(word: str) -> Sequence[Pronunciation]:

@@ -5,7 +5,7 @@ import langcodes
 from aligncli.text.front_end import Entries, FrontEnd
 from aligncli.text.g2p.base import LetterValues
 from aligncli.text.g2p.chinese import Cantonese, Mandarin
-from aligncli.text.g2p.espeak_languages import Abjad, Espeak, French
+from aligncli.text.g2p.espeak_languages import Espeak, French, Hebrew
 from aligncli.text.g2p.written_ipa import WrittenIpa
 from aligncli.text.g2p.xpf import Xpf
 from aligncli.text.languages import Language
@@ -44,5 +44,9 @@ def front_end(language: Language, entries: Entries) -> FrontEnd:
         from aligncli.text.g2p.thai import Thai
 
         return Thai(entries, code, letter)
-    kind = French if base == "fr" else Abjad if base in ("ar", "he") else Espeak
+    if base == "ar":
+        from aligncli.text.g2p.arabic import Arabic
+
+        return Arabic(entries, code, letter)
+    kind = {"fr": French, "he": Hebrew}.get(base, Espeak)
     return kind(entries, code, letter, language.rules)

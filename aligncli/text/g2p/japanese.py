@@ -8,31 +8,24 @@ from janome.tokenizer import Tokenizer
 
 from aligncli.text.front_end import InContext, Usage
 from aligncli.text.g2p import espeak
-from aligncli.text.g2p.base import G2P
+from aligncli.text.g2p.base import G2P, with_readings
 from aligncli.text.g2p.espeak_languages import english_or_letters
 from aligncli.text.word import Pronunciation, Reading, Span
 
 _KANA = re.compile("[ぁ-ゖァ-ヺー]+")
-_AS_KANA = "kana:"  # marks a context that is the word's reading in its sentence
 
 
 class Japanese(G2P):
     def find(self, text: str) -> tuple[list[Span], Sequence[Usage]]:
         kana = dict(_words(text))
         spans, usages = self.find_between(text, {end for _, end in kana})
-        return spans, [
-            InContext(text[span[0] : span[1]], after=_AS_KANA + kana[span])
-            if kana.get(span)
-            else usage
-            for span, usage in zip(spans, usages, strict=True)
-        ]
+        return spans, with_readings(text, spans, usages, kana)
 
     def read(self, usage: InContext) -> list[Reading]:
         """The reading in its sentence comes first, and then the one that it has alone."""
-        if not usage.after.startswith(_AS_KANA):
+        if not usage.reading:
             return super().read(usage)
-        in_sentence = _read_kana(usage.after.removeprefix(_AS_KANA))
-        return [Reading("", [in_sentence, *self.say(usage.spelling)])]
+        return [Reading("", [_read_kana(usage.reading), *self.say(usage.spelling)])]
 
     def native(self, word: str) -> Sequence[Pronunciation]:
         parts = [kana for _, kana in _words(word)]

@@ -12,8 +12,10 @@ from itertools import chain, combinations, groupby, islice, product
 
 import regex
 
+from aligncli.text.g2p import abjad
 from aligncli.text.ipa.chart import CHART
 from aligncli.text.ipa.segments import split_phones
+from aligncli.text.letters import in_spoken_order
 from aligncli.text.word import Pronunciation, key_of
 
 MAX_VARIANTS = 8
@@ -36,6 +38,8 @@ _OTHER_SCRIPT = regex.compile(
     r"[\p{Alphabetic}--[\p{Latin}\p{Common}\p{Inherited}]][[\p{L}\p{M}ー]--[\p{Latin}]]*",
     regex.VERSION1,
 )
+_GLIDE_AS_VOWEL = regex.compile(r"(?<=[b-df-hj-np-tv-z])[wy](?![aeiou[^\0-\x7f]])", regex.VERSION1)
+_ABJAD = regex.compile(r"[\p{Arabic}\p{Hebrew}\p{Syriac}]")
 
 
 def read_letters(word: str) -> list[Pronunciation]:
@@ -45,8 +49,9 @@ def read_letters(word: str) -> list[Pronunciation]:
     romanized = _OTHER_SCRIPT.sub(
         lambda run: run[0] if is_latin and set(run[0]) <= set(CHART) else _romanize(run[0]), word
     )
+    romanized = _GLIDE_AS_VOWEL.sub(lambda x: "u" if x[0] == "w" else "i", romanized.lower())
     options: list[list[Pronunciation]] = []
-    for letters, group in groupby(_LETTERS.findall(romanized.lower().strip("'") or word)):
+    for letters, group in groupby(_LETTERS.findall(romanized.strip("'") or word)):
         values = _values(letters)
         if len(list(group)) > 1:
             values = [(*value[:-1], value[-1].rstrip("ː") + "ː") for value in values if value]
@@ -54,7 +59,10 @@ def read_letters(word: str) -> list[Pronunciation]:
             options.append(values)
         elif options and re.fullmatch("[ʰ-ʷːˠˤ]", letters):
             options[-1] = [(*x[:-1], x[-1] + letters) for x in options[-1] if x]
-    return [x for x in dict.fromkeys(_fewest_changes(options)) if x]
+    variants = [x for x in dict.fromkeys(_fewest_changes(options)) if x]
+    if _ABJAD.match(word):
+        variants = [found for phones in variants[:2] for found in abjad.with_vowels(phones)]
+    return variants
 
 
 def _values(letters: str) -> list[Pronunciation]:
@@ -76,10 +84,12 @@ def _fewest_changes(options: list[list[Pronunciation]]) -> list[Pronunciation]:
 
 
 def _romanize(letters: str) -> str:
-    """In these scripts, what is romanized as "kh" is a fricative, and not an aspirated stop."""
-    romanized = _romanizer()(letters)
+    """Where uroman writes two letters for one sound, they are made one again."""
+    romanized = _romanizer()(in_spoken_order(letters))
     if regex.match(r"[\p{Cyrillic}\p{Arabic}\p{Hebrew}]", letters):
-        return romanized.replace("kh", "x")
+        romanized = romanized.replace("kh", "x")  # a fricative, and not an aspirated stop
+    if _ABJAD.match(letters):
+        romanized = romanized.replace("ae", "a").replace("oe", "o").replace("ye", "e")
     return romanized
 
 
