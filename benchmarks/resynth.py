@@ -5,8 +5,8 @@
     python benchmarks/resynth.py swapped
 
 Without a corpus, it takes the TIMIT sample. The targets are STOI 0.92 at 30 times real time on 2
-cores from mel, at most 25% word errors from alignment, and more swapped words heard as written
-than as said.
+cores from mel, at most 25% word errors from alignment, and 40 of 80 swapped words recognised as
+written.
 """
 
 import argparse
@@ -36,7 +36,7 @@ def utterances(corpus: Path, per_speaker: int | None = None) -> list[Utterance]:
     return [utterance for said in speakers.values() for utterance in said[:per_speaker]]
 
 
-def spoken(chosen: list[Utterance], *options: str) -> list[np.ndarray]:
+def resynthesised(chosen: list[Utterance], *options: str) -> list[np.ndarray]:
     with TemporaryDirectory() as folder:
         rows = (
             {"id": str(n), "audio_filepath": str(u.audio_path.resolve()), "text": u.text}
@@ -99,7 +99,9 @@ def voice(args: argparse.Namespace) -> Iterator[str]:
     real, ratios = np.transpose([measure(u.open_audio().read(RATE)) for u in chosen])
     yield f"the recordings: harmonics {ratios.mean():.1f} dB over noise"
     for vocoder in VOCODERS:
-        made, ratios = np.transpose([measure(x) for x in spoken(chosen, "--vocoder", vocoder)])
+        made, ratios = np.transpose(
+            [measure(x) for x in resynthesised(chosen, "--vocoder", vocoder)]
+        )
         gap = np.median(abs(made - real))
         yield f"{vocoder}: harmonics {ratios.mean():.1f} dB over noise, {gap:.2f} semitones off"
 
@@ -114,18 +116,18 @@ def recogniser() -> Callable[[np.ndarray], list[str]]:
     processor = Wav2Vec2Processor.from_pretrained(RECOGNISER)
     model = Wav2Vec2ForCTC.from_pretrained(RECOGNISER).requires_grad_(False)
 
-    def hear(samples: np.ndarray) -> list[str]:
+    def transcribe(samples: np.ndarray) -> list[str]:
         logits = model(**processor(samples, sampling_rate=RATE, return_tensors="pt")).logits
         return split(processor.decode(logits[0].argmax(-1)))
 
-    return hear
+    return transcribe
 
 
-def heard(chosen: list[Utterance]) -> Iterator[tuple[str, list[list[str]]]]:
-    hear = recogniser()
-    yield "the recordings", [hear(u.open_audio().read(RATE)) for u in chosen]
+def transcribed(chosen: list[Utterance]) -> Iterator[tuple[str, list[list[str]]]]:
+    transcribe = recogniser()
+    yield "the recordings", [transcribe(u.open_audio().read(RATE)) for u in chosen]
     for vocoder in VOCODERS:
-        yield vocoder, list(map(hear, spoken(chosen, "--vocoder", vocoder)))
+        yield vocoder, list(map(transcribe, resynthesised(chosen, "--vocoder", vocoder)))
 
 
 def words(args: argparse.Namespace) -> Iterator[str]:
@@ -133,7 +135,7 @@ def words(args: argparse.Namespace) -> Iterator[str]:
 
     chosen = utterances(args.corpus, args.per_speaker)
     said = [split(utterance.text) for utterance in chosen]
-    for name, guesses in heard(chosen):
+    for name, guesses in transcribed(chosen):
         rate = wer([" ".join(s) for s in said], [" ".join(g) for g in guesses])
         yield f"{name}: {rate:.1%} errors in {sum(map(len, said))} words"
 
@@ -142,7 +144,7 @@ def swapped(args: argparse.Namespace) -> Iterator[str]:
     truth = {utterance.id: utterance.text for utterance in utterances(TIMIT / "corpus")}
     with TemporaryDirectory() as folder:
         chosen = utterances(harder_cases(Path(folder)) / "swapped" / "corpus")
-        results = list(heard(chosen))
+        results = list(transcribed(chosen))
     for name, guesses in results:
         as_written = as_said = 0
         for utterance, guess in zip(chosen, guesses, strict=True):

@@ -17,8 +17,8 @@ import numpy as np
 import soundfile
 from praatio import textgrid
 
-PAUSES = {"pau", "#", "##"}
-ARPABET = {"ax": "ah", "axr": "er"}
+FESTIVAL_PAUSES = {"pau", "#", "##"}
+TO_ARPABET = {"ax": "ah", "axr": "er"}
 SAY = """
 (define (say number stretch text)
   (Parameter.set 'Duration_Stretch stretch)
@@ -58,9 +58,9 @@ def synthesise(voice: str, sentences: list[str], out: Path, seed: int = 0) -> No
 def _textgrid(segments: list[list[str]], duration: float) -> textgrid.Textgrid:
     starts = [0.0, *(float(row[2]) for row in segments)]
     spoken = [
-        (start, float(end), ARPABET.get(phone, phone).upper(), token, word)
+        (start, float(end), TO_ARPABET.get(phone, phone).upper(), token, word)
         for start, (_, phone, end, token, word) in zip(starts, segments, strict=False)
-        if phone not in PAUSES and start < float(end) <= duration
+        if phone not in FESTIVAL_PAUSES and start < float(end) <= duration
     ]
     # A sound that the voice inserts, such as an r after a vowel, has no word of its own.
     tokens = groupby((row for row in spoken if row[3] != "0"), lambda row: row[3])
