@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
+import regex
+
 from aligncli.alignment import LOW_CONFIDENCE
 from aligncli.clips.silence import Loudness, Pause, Stretch
 from aligncli.clips.words import ClipWord
@@ -19,6 +21,8 @@ _SHORTEST_PAUSE = 0.08  # less may be the closure of a stop
 _CUT_COSTS = {Boundary.SENTENCE: -1.0, Boundary.CLAUSE: 1.0, Boundary.NONE: 2.5}
 _CLEAR_PAUSE = 1.0  # seconds, which make a cut a fifth of its cost
 _LOST_WORD_COST = 3.0
+_SENTENCE_PAUSE = 0.5  # seconds that stand for a sentence's end, in text with no punctuation
+_PUNCTUATION = regex.compile(r"\p{Terminal_Punctuation}\W*$")
 _MUSIC = "music or noise"
 _NAMED = 10  # causes in a row of dropped.csv
 
@@ -74,6 +78,7 @@ def cut(
 def _gaps(
     words: Sequence[ClipWord], sounding: list[int], loudness: Loudness, duration: float
 ) -> Iterator[_Gap]:
+    is_punctuated = any(_PUNCTUATION.search(word.written) for word in words)
     for previous, following in zip([None, *sounding], [*sounding, None], strict=True):
         start = 0.0 if previous is None else words[previous].end
         end = duration if following is None else words[following].start
@@ -84,6 +89,8 @@ def _gaps(
         barrier, boundary = _MUSIC * (pause.sound > _LONGEST_BREATH), Boundary.SENTENCE
         if previous is not None and following is not None:
             boundary = max(word.boundary for word in words[previous:following])
+            if not is_punctuated and end - start >= _SENTENCE_PAUSE:
+                boundary = Boundary.SENTENCE
             if following > previous + 1:
                 barrier = barrier or "unspoken words"
             elif words[previous].speaker != words[following].speaker:

@@ -17,14 +17,14 @@ from aligncli.cli import running
 from aligncli.errors import InputError
 
 RATE, WORD = 8000, 0.4
-PAUSES = {".": 0.6, ",": 0.3, "~": 3.0}
+PAUSES = {"^": 0.6, ".": 0.6, ",": 0.3, "~": 3.0}
 SENTENCE = "One two three four five six."
 
 
 def spoken(text):
     """`<unk>` and `(breath)` are sounds, `(music)` fills a pause, and `never` is not said."""
     time, words, sounds = 0.5, [], []
-    for match in re.finditer(r"<unk>|\(\w+\)|\w+|[.,~]", text):
+    for match in re.finditer(r"<unk>|\(\w+\)|\w+|[.,~^]", text):
         name, span = match[0], match.span()
         if name in PAUSES:
             time += PAUSES[name]
@@ -64,7 +64,7 @@ def segment(cli, tmp_path, monkeypatch):
     def run(texts, *options, out=tmp_path / "out"):
         for id, text in ({"a": texts} if isinstance(texts, str) else texts).items():
             words, samples = spoken(text)
-            written = re.sub(r"<unk>|\(\w+\)|~", lambda x: " " * len(x[0]), text)
+            written = re.sub(r"<unk>|\(\w+\)|[~^]", lambda x: " " * len(x[0]), text)
             planted[" ".join(written.split())] = tuple(words)
             (path := tmp_path / "corpus" / f"{id}.wav").parent.mkdir(parents=True, exist_ok=True)
             soundfile.write(path, samples, RATE)
@@ -102,6 +102,8 @@ def test_a_clip_for_each_sentence_in_ljspeechs_layout(segment, tmp_path):
         ("a b c d e, " * 4 + SENTENCE, ["a b c d e, " * 4 + SENTENCE]),
         ("a " * 20 + "b, " + "c " * 20 + "d.", ["a " * 20 + "b,", "c " * 20 + "d."]),
         (f"a b c d e f ~ {SENTENCE}", ["a b c d e f", SENTENCE]),
+        ("a b c d e f ^ g h i j k l", ["a b c d e f", "g h i j k l"]),
+        ("a b c d e f ^ g h i j k l.", ["a b c d e f g h i j k l."]),
         ("a b c, (breath), d e f.", ["a b c, , d e f."]),
     ],
 )
