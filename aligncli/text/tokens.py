@@ -75,7 +75,9 @@ def phone_tokens(tokens: Sequence[str], count: int) -> list[tuple[int, ...]] | N
     """
     joined = _joined([bare_token(token) for token in tokens], is_kokoro=True)
     in_english = [phone.tokens for phone in joined for _ in english_phones(phone.label)]
-    one_each = [(at,) for at, token in enumerate(tokens) if _kind(token) == "phone"]
+    one_each: list[tuple[int, ...]] = [
+        (at,) for at, token in enumerate(tokens) if _kind(token) == "phone"
+    ]
     ways = [phone.tokens for phone in joined], in_english, one_each
     return next((way for way in ways if len(way) == count), None)
 

@@ -54,6 +54,8 @@ def test_a_language_that_cannot_be_served():
     ("language", "text", "expected"),
     [
         ("fr", "« L’eau, peut-être ! »", "L’eau=lo peut-être=pøtɛtʁ"),
+        ("fr", "Il y a", "Il=il y=i a=a"),
+        ("pt", "É o", "É=ɛ o=u"),
         ("de", "Die Kirche", "Die=diː Kirche=kɪʁçə"),
         ("ru", "В доме я", "В=v доме=domʲi я=ja"),
         ("zh", "我们的银行。", "我们=wɔ˧˩˧mən 的=tɤ 银行=i˧˥nxɑ˧˥ŋ"),

@@ -60,7 +60,7 @@ class G2P(FrontEnd):
         """Where words end, by ICU's dictionaries for the scripts that have no spaces."""
         if not UNSPACED_RUN.search(text):
             return ()
-        return set(accumulate(map(len, WordBreaker(_encodable(text), "und"))))
+        return set(accumulate(map(len, WordBreaker(encodable(text), "und"))))
 
     def find(self, text: str) -> tuple[list[Span], Sequence[Usage]]:
         return self.find_between(text, self.word_ends(text))
@@ -170,5 +170,6 @@ def _inner_marks(number: re.Match[str], text: str) -> Iterable[int]:
     return range(start, end) if is_whole else ()
 
 
-def _encodable(text: str) -> str:
+def encodable(text: str) -> str:
+    """With "?" for each lone surrogate, which libraries refuse."""
     return text.encode(errors="replace").decode()

@@ -25,17 +25,22 @@ class Espeak(G2P):
         self.meanings = espeak.MEANINGS.get(self.voice.partition("-")[0], {})
 
     def native(self, word: str) -> Sequence[Pronunciation]:
-        is_letter = len(word) == 1 and word.lower() != word.upper()
-        output = espeak.phonemes(key_of(word) if is_letter else _composed(word), self.voice)
+        output = espeak.phonemes(_composed(word), self.voice)
         phones = espeak.to_phones(output, self.voice)
         if espeak.is_foreign(output):  # an English word, or the English names of odd letters
             return [phones, *read_letters(word)[:1]] if word.isascii() else []
-        if " " in output.strip() and len(phones) > 3 * len(word):  # it spelt the word out
-            return []
-        sound = tuple(phone for phone in phones if not is_vowel(phone))
-        if is_letter and sound not in ((), ("j",)):
-            return [sound, phones]  # eSpeak says the letter's name, but Russian "в" is a word
-        return [phones]
+        if len(word) == 1:  # alone, it gets its name, but French "y" and Russian "в" are words
+            sound = tuple(phone for phone in phones if not is_vowel(phone))
+            is_consonant = len(phones) == 2 and sound != ("j",) and word.lower() != word.upper()
+            return [*[sound] * is_consonant, self._before_a_word(key_of(word)), phones]
+        is_spelt_out = " " in output.strip() and len(phones) > 3 * len(word)
+        return [] if is_spelt_out else [phones]
+
+    def _before_a_word(self, letter: str) -> Pronunciation:
+        """A digit is the one word that every voice can read."""
+        both, digit = (espeak.phonemes(text, self.voice) for text in (f"{letter} 2", "2"))
+        count = len(digit.replace("_", " ").split())
+        return espeak.to_phones(" ".join(both.replace("_", " ").split()[:-count]), self.voice)
 
     def foreign(self, word: str) -> Sequence[Pronunciation]:
         return english_or_letters(word)

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import cast
 
-from janome.tokenizer import Tokenizer
+from janome.tokenizer import Token, Tokenizer
 
 from aligncli.text.front_end import InContext, Usage
 from aligncli.text.g2p import espeak
-from aligncli.text.g2p.base import G2P, with_readings
+from aligncli.text.g2p.base import G2P, encodable, with_readings
 from aligncli.text.g2p.espeak_languages import english_or_letters
 from aligncli.text.word import Pronunciation, Reading, Span
 
@@ -44,10 +45,10 @@ def _tokenizer() -> Tokenizer:
 def _words(text: str) -> Iterator[tuple[Span, str]]:
     """Each word's reading in kana, or "". A final ッ joins the word whose start it doubles."""
     start, end, kana = 0, 0, ""
-    for token in _tokenizer().tokenize(text.encode(errors="replace").decode()):
+    for token in cast(Iterator[Token], _tokenizer().tokenize(encodable(text))):
         if (at := text.find(token.surface, end, end + len(token.surface) + 1000)) < 0:
             continue
-        found = next(filter(_KANA.fullmatch, (token.phonetic, token.surface)), "")
+        found = next((x for x in (token.phonetic, token.surface) if _KANA.fullmatch(x)), "")
         if not (kana.endswith("ッ") and found and at == end):
             if end:
                 yield (start, end), kana
