@@ -1,6 +1,7 @@
 """The file that the review page exports: passages marked good or bad, and retyped text."""
 
 import json
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -83,7 +84,7 @@ class Verdicts:
         """
         text = _squeezed(plain_text(aligned.utterance))
         marks = self._marks.get(aligned.utterance.id, ())
-        if not (marks := [x for x in marks if x.verdict == "bad" or x.text in text]):
+        if not (marks := [x for x in marks if x.verdict == "bad" or _squeezed(x.text) in text]):
             return aligned
         words = list(aligned.alignment.words)
         for index, (start, end) in enumerate(_places(aligned)):
@@ -117,7 +118,8 @@ def _entries(content: dict[str, Any], key: str, kind: type[Entry]) -> list[Entry
     for number, entry in enumerate(entries, 1):
         for name, wanted in types.items():
             value = entry.get(name) if isinstance(entry, dict) else None
-            if not isinstance(value, int | float if wanted is float else wanted):
+            is_time = isinstance(value, int | float) and 0 <= value < math.inf
+            if not (is_time if wanted is float else isinstance(value, wanted)):
                 raise ValueError(f'entry {number} of its "{key}" has no valid "{name}"')
     return [kind._make(entry[name] for name in types) for entry in entries]
 

@@ -62,6 +62,7 @@ def test_marks_set_the_confidence_of_their_own_words():
         ([], '"format"'),
         ({"format": FORMAT, "edits": 3}, "not a list"),
         ({"format": FORMAT, "marks": [{"id": "a", "start": "0"}]}, 'entry 1 .* "start"'),
+        ({"format": FORMAT, "marks": [{"id": "a", "start": float("nan")}]}, '"start"'),
         ({"format": FORMAT, "marks": [Mark("a", 0, 1, "fine", "")._asdict()]}, "not good or bad"),
     ],
 )
