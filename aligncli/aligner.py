@@ -3,6 +3,8 @@
 import hashlib
 import math
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -10,21 +12,24 @@ from typing import Literal, NamedTuple
 import numpy as np
 import torch
 
+from aligncli.acoustic.device import choose_device
 from aligncli.acoustic.encoder import DISTANCES, Distance
-from aligncli.acoustic.hearing import LONGEST_BLOCK, Block
+from aligncli.acoustic.features import FRAME_RATE, LONGEST_BLOCK, Features
 from aligncli.acoustic.inventory import PAUSE, STATES
-from aligncli.acoustic.mels import FRAME_RATE, SAMPLE_RATE
-from aligncli.acoustic.model import Model, choose_device
+from aligncli.acoustic.model import Model
 from aligncli.acoustic.model_file import BUNDLED, load_model, model_bytes
 from aligncli.acoustic.prior import beta_binomial_prior
 from aligncli.alignment import Alignment
 from aligncli.corpus import Audio
 from aligncli.errors import InputError, SetupError
 from aligncli.matching.assembly import assemble
-from aligncli.matching.cutting import Piece
-from aligncli.matching.graph import FIRST_KEY, Variants, check_fit
-from aligncli.matching.matcher import Matcher
-from aligncli.text import Lexicon, Pronunciation, Word, read_dictionary
+from aligncli.matching.cutting import MAX_WORDS, Piece
+from aligncli.matching.graph import FIRST_KEY
+from aligncli.matching.matcher import Match, Matcher
+from aligncli.matching.mismatch import MismatchError, check_match
+from aligncli.matching.viterbi import NoPathError
+from aligncli.matching.words import Transcript, TranscriptReader, check_fit
+from aligncli.text import Labels, Lexicon, Pronunciation, looks_foreign, read_dictionary
 from aligncli.threads import one_torch_thread
 
 Text = str | Sequence[str]
@@ -34,11 +39,9 @@ BATCH_FRAMES = {"cpu": 2_500, "cuda": 200_000}
 
 class _Job(NamedTuple):
     place: int  # in the caller's batch
-    words: list[Word]
-    text: list[Variants]
+    transcript: Transcript
     duration: float
-    mels: torch.Tensor
-    loudness: np.ndarray
+    features: Features
 
 
 class Aligner:
@@ -52,6 +55,9 @@ class Aligner:
         variants: Literal["dictionary", "first"] = "dictionary",
         prior_weight: float = 0.0,
         threads: int | None = None,
+        language: str | None = None,
+        phones: Labels = "arpabet",
+        exact: bool = False,
     ) -> None:
         if distance not in (None, *DISTANCES):
             raise SetupError(f"the distance must be l2 or cosine, not {distance!r}")
@@ -60,11 +66,12 @@ class Aligner:
         if not 0 <= prior_weight < math.inf:
             raise SetupError(f"the prior's weight must be 0 or more, not {prior_weight}")
         config = model.config
-        self.model, self.variants, self.entries = model, variants, entries or {}
-        self.lexicon = Lexicon(
-            config.spelling, {**config.dictionary, **self.entries}, config.phones
-        )
-        self.matcher = Matcher(model, distance or config.distance, prior_weight)
+        self.model, self.language = model, language or config.language
+        self._options = entries, distance, variants, prior_weight, threads, language, phones, exact
+        dictionary = {**config.dictionary, **(entries or {})}
+        self.lexicon = Lexicon(config.spelling, dictionary, config.phones, self.language, phones)
+        self._read = TranscriptReader(self.lexicon, model.inventory, variants == "first")
+        self.matcher = Matcher(model, distance or config.distance, prior_weight, exact=exact)
         self.threads = threads or torch.get_num_threads()  # within one long recording
 
     @classmethod
@@ -72,7 +79,10 @@ class Aligner:
         cls,
         model: str | Path | None = None,
         *,
+        language: str | None = None,
         dictionary: str | Path | None = None,
+        phones: Labels = "arpabet",
+        exact: bool = False,
         distance: Distance | None = None,
         device: Literal["auto", "cpu", "cuda"] = "auto",
         variants: Literal["dictionary", "first"] = "dictionary",
@@ -82,7 +92,13 @@ class Aligner:
         """The options are those of `aligncli align`. Raises `SetupError` if one is wrong."""
         entries = None if dictionary is None else read_dictionary(dictionary)
         loaded = load_model(BUNDLED if model is None else Path(model)).to(choose_device(device))
-        return cls(loaded, entries, distance, variants, prior_weight, threads)
+        return cls(
+            loaded, entries, distance, variants, prior_weight, threads, language, phones, exact
+        )
+
+    def __reduce__(self) -> tuple:
+        """Pickles the model and the options. Caches and text libraries start afresh."""
+        return type(self), (self.model, *self._options)
 
     @property
     def device(self) -> torch.device:
@@ -91,11 +107,24 @@ class Aligner:
     @cached_property
     def fingerprint(self) -> str:
         """Differs between two aligners if their results can."""
-        options = self.entries, self.variants, self.matcher.distance, self.matcher.prior_weight
+        entries, _, variants, prior_weight, _, _, phones, exact = self._options
+        options = (
+            entries,
+            self.matcher.distance,
+            variants,
+            prior_weight,
+            self.language,
+            phones,
+            exact,
+        )
         return hashlib.sha256(model_bytes(self.model) + ascii(options).encode()).hexdigest()
 
     def align(
-        self, audio: str | Path | Audio | np.ndarray, text: Text, sample_rate: int | None = None
+        self,
+        audio: str | Path | Audio | np.ndarray,
+        text: Text,
+        sample_rate: int | None = None,
+        language: str | None = None,
     ) -> Alignment:
         """Align a file, or samples at `sample_rate`, with a transcript or a front end's tokens.
 
@@ -107,75 +136,119 @@ class Aligner:
             if sample_rate is None:
                 raise InputError("samples need a sample_rate")
             audio = Audio.from_samples(audio, sample_rate)
-        (result,) = self.align_batch([(audio, text)])
+        (result,) = self.align_batch([(audio, text, language)])
         if isinstance(result, InputError):
             raise result
         return result
 
-    def align_batch(self, pairs: Iterable[tuple[Audio, Text]]) -> list[Alignment | InputError]:
-        """What `align` gives or raises for each pair, in order, but faster."""
+    def align_batch(
+        self, pairs: Iterable[tuple[Audio, Text] | tuple[Audio, Text, str | None]]
+    ) -> list[Alignment | InputError]:
+        """What `align` gives or raises for each audio, text and optional language, but faster."""
         results: dict[int, Alignment | InputError] = {}
         waiting: list[_Job] = []
-        for place, (audio, text) in enumerate(pairs):
+        as_english: list[Text] = []  # each text, if it is read as English because none was named
+        for place, (audio, text, *language) in enumerate(pairs):
+            as_english.append("" if any(language) or self.language != "en" else text)
             try:
-                words = self.lexicon.words(text)
-                if any(word.guessed for word in words) and not any(w.pronunciations for w in words):
-                    raise InputError(
-                        "the model cannot pronounce any of its words: list them in a --dictionary, "
-                        "or make a model for this language with `aligncli train --letters`"
-                    )
-                numbered = self.numbered(words)
-                check_fit(numbered, audio.duration)
-                if audio.duration * FRAME_RATE > LONGEST_BLOCK:
-                    results[place] = self._align_long(audio, words, numbered)
+                transcript = self._transcript(text, language[0] if language else None, audio)
+                if (
+                    audio.duration * FRAME_RATE > LONGEST_BLOCK
+                    or len(transcript.models) > MAX_WORDS
+                ):
+                    results[place] = self._align_long(audio, transcript)
                 else:
-                    waiting.append(_Job(place, words, numbered, audio.duration, *self._mels(audio)))
+                    waiting.append(_Job(place, transcript, audio.duration, self._features(audio)))
             except InputError as error:
                 results[place] = error
-            if sum(len(job.loudness) for job in waiting) >= BATCH_FRAMES[self.device.type]:
+            if sum(len(job.features.loudness) for job in waiting) >= BATCH_FRAMES[self.device.type]:
                 results |= self._align_short(waiting)
                 waiting = []
         results |= self._align_short(waiting) if waiting else {}
-        return [results[place] for place in range(len(results))]
+        return [_with_hint(results[place], text) for place, text in enumerate(as_english)]
 
-    def numbered(self, words: Sequence[Word]) -> list[Variants]:
-        """The pronunciations that the audio may pick among, as the model's phone numbers."""
-        number, first = self.model.inventory.number, self.variants == "first"
-        return [number(word.pronunciations[: word.readings if first else None]) for word in words]
+    def attention(
+        self, audio: Audio, phones: Sequence[str], language: str | None = None
+    ) -> np.ndarray:
+        """[10 ms frames, phones]: the soft attention, with the prior at the search's weight.
 
-    def attention(self, audio: Audio, phones: Sequence[str]) -> np.ndarray:
-        """[10 ms frames, phones]: the soft attention, prior included. Other labels are pauses."""
-        heard = self.model.hear_one(self._mels(audio)[0])
-        scores = self.matcher.scores(heard, self.model.encoder.units())
+        The pause competes too, so a row's sum is less than 1 where nobody speaks. A label that the
+        model has no phone for counts as a pause.
+        """
+        encoded = self.model.encode_one(self._features(audio).mels)
+        scores = self.matcher.scores(encoded, self.model.encoder.units())
         by_phone = scores[:, FIRST_KEY:].reshape(len(scores), -1, STATES).logsumexp(2).cpu()
-        numbers = [self.model.inventory.numbers.get(phone, PAUSE) for phone in phones]
-        return (
-            (by_phone[:, numbers] + beta_binomial_prior(len(scores), len(phones)))
-            .softmax(1)
-            .numpy()
+        logits = torch.stack(
+            [by_phone[:, self._numbers(x, language)].amax(1) for x in [*phones, ""]], 1
         )
+        if self.matcher.prior_weight and phones:
+            prior = beta_binomial_prior(torch.ones(len(logits)), len(phones))
+            logits[:, :-1] += self.matcher.prior_weight * prior
+        return logits.softmax(1)[:, :-1].numpy()
 
-    def _mels(self, audio: Audio) -> tuple[torch.Tensor, np.ndarray]:
-        return Block(audio.read(SAMPLE_RATE), slice(None)).mels(self.device)
+    def _numbers(self, label: str, language: str | None) -> list[int]:
+        with suppress(InputError, KeyError):
+            known = self.model.inventory.numbers
+            return [known[phone] for phone in self.lexicon.model_phones(label, language)] or [PAUSE]
+        return [PAUSE]
+
+    def _transcript(self, text: Text, language: str | None, audio: Audio) -> Transcript:
+        transcript = self._read(text, language)
+        if transcript.models and not any(word.variants for word in transcript.models):
+            raise InputError(
+                "none of its words can be pronounced: name its language with --language, list them "
+                "in a --dictionary, or make a model for them with `aligncli train --letters`"
+            )
+        # Unless they are taken on trust, words for which there is no time are simply unspoken.
+        check_fit(transcript.models if self.matcher.exact else (), audio.duration, hurried=True)
+        return transcript
+
+    def _features(self, audio: Audio) -> Features:
+        return self.model.features(audio.read(self.model.config.features.sample_rate))
 
     def _align_short(self, jobs: Sequence[_Job]) -> dict[int, Alignment | InputError]:
-        heard, spans = self.model.hear([job.mels for job in jobs])
-        matches = self.matcher.match(heard, spans, [job.text for job in jobs])
+        encoded, spans = self.model.encode([job.features.mels for job in jobs])
+        try:
+            matches = self.matcher.match(encoded, spans, [job.transcript.models for job in jobs])
+        except NoPathError as error:
+            if len(jobs) == 1:
+                return {jobs[0].place: error}
+            return {place: x for job in jobs for place, x in self._align_short([job]).items()}
         results: dict[int, Alignment | InputError] = {}
-        for job, match in zip(jobs, matches, strict=True):
-            whole = [(Piece(range(len(job.loudness)), range(len(job.words))), match)]
-            labels = self.model.inventory.labels
+        for job, match, span in zip(jobs, matches, spans, strict=True):
             try:
-                results[job.place] = assemble(job.words, labels, whole, job.loudness, job.duration)
-            except InputError as error:
-                results[job.place] = error
+                results[job.place] = self._checked(job.transcript, self._whole(job, match))
+            except MismatchError as error:
+                results[job.place] = self._poor_reading(job, encoded[slice(*span)]) or error
         return results
 
-    def _align_long(self, audio: Audio, words: list[Word], text: list[Variants]) -> Alignment:
+    def _whole(self, job: _Job, match: Match) -> Alignment:
+        loudness = job.features.loudness
+        piece = Piece(range(len(loudness)), range(len(job.transcript.models)))
+        return assemble(job.transcript, [(piece, match)], loudness, job.duration)
+
+    def _poor_reading(self, job: _Job, encoded: torch.Tensor) -> Alignment | None:
+        """Every word timed, if the audio is this text after all, as a learner might read it."""
+        if not self.matcher.beats_chance(encoded, job.transcript.models):
+            return None
+        match = replace(self.matcher, exact=True).match_one(encoded, job.transcript.models)
+        return self._whole(job, match)
+
+    def _align_long(self, audio: Audio, transcript: Transcript) -> Alignment:
         from aligncli.matching.long import match_long
 
+        chunks = audio.blocks(self.model.config.features.sample_rate)
         with one_torch_thread():
-            matches, loudness = match_long(
-                self.matcher, audio.blocks(SAMPLE_RATE), text, self.threads
-            )
-        return assemble(words, self.model.inventory.labels, matches, loudness, audio.duration)
+            matches, loudness = match_long(self.matcher, chunks, transcript.models, self.threads)
+        return self._checked(transcript, assemble(transcript, matches, loudness, audio.duration))
+
+    def _checked(self, transcript: Transcript, alignment: Alignment) -> Alignment:
+        if not self.matcher.exact:
+            check_match(alignment, transcript.words)
+        return alignment
+
+
+def _with_hint(result: Alignment | InputError, text: Text) -> Alignment | InputError:
+    if isinstance(result, MismatchError) and isinstance(text, str) and text and looks_foreign(text):
+        return MismatchError(f"{result}. It does not look like English: name its --language")
+    return result

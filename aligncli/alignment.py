@@ -1,11 +1,13 @@
 """What the aligner returns. Times are seconds from the start of the audio that it was given."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from statistics import fmean
 from typing import Literal, NamedTuple
 
 NOISE = "spn"  # the phone of anything audible that has no pronunciation
 UNTRANSCRIBED = "<unk>"  # the word of speech that the transcript omits
+NOISE_WORD = "<noise>"  # the word of a short, loud sound that is not speech
 LOW_CONFIDENCE = 0.5
 
 
@@ -13,16 +15,17 @@ class Phone(NamedTuple):
     label: str
     start: float
     end: float
-    distance: float
-    confidence: float
+    distance: float | None = None
+    confidence: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class AlignedWord:
-    """A transcript's word, or a stretch of untranscribed sound, which has no `index` or `span`.
+    """A transcript's word, or a sound that the transcript omits, which has no `index` or `span`.
 
     An unspoken word has no phones, hence no times, and confidence 0. A tag such as `[laugh]`,
-    or a word that cannot be pronounced, has the one phone `spn`.
+    or a word that cannot be pronounced, has the one phone `spn`. A word that was read from a file
+    may have no scores.
     """
 
     word: str
@@ -30,8 +33,9 @@ class AlignedWord:
     span: tuple[int, int] | None  # its characters in the text, or its items in the tokens
     phones: tuple[Phone, ...]  # gapless
     distance: float | None
-    confidence: float
+    confidence: float | None
     guessed: bool = False  # in no dictionary
+    spoken: str | None = None  # as it was said: "forty three" for 43
 
     @property
     def start(self) -> float | None:
@@ -41,6 +45,10 @@ class AlignedWord:
     def end(self) -> float | None:
         return self.phones[-1].end if self.phones else None
 
+    @property
+    def doubtful(self) -> bool:
+        return self.confidence is not None and self.confidence < LOW_CONFIDENCE
+
 
 @dataclass(frozen=True, slots=True)
 class Alignment:
@@ -48,6 +56,13 @@ class Alignment:
 
     words: tuple[AlignedWord, ...]
     duration: float
+
+    @staticmethod
+    def from_textgrid(path: str | Path, speaker: str | None = None) -> "Alignment":
+        """Read ours or MFA's, without scores. A file with several speakers needs one named."""
+        from aligncli.corpus.aligned_tiers import read_alignment
+
+        return read_alignment(path, speaker)
 
     @property
     def phones(self) -> list[Phone]:
@@ -59,20 +74,36 @@ class Alignment:
 
     @property
     def untranscribed(self) -> list[AlignedWord]:
-        return [word for word in self.words if word.index is None]
+        return [word for word in self.words if word.index is None and word.word != NOISE_WORD]
 
     @property
-    def distance(self) -> float:
-        """The mean over all frames that belong to a word."""
-        phones = self.phones
-        return fmean([p.distance for p in phones], [p.end - p.start for p in phones])
+    def noises(self) -> list[AlignedWord]:
+        return [word for word in self.words if word.index is None and word.word == NOISE_WORD]
 
     @property
-    def confidence(self) -> float:
-        """That of the worst word, since one wrong word spoils a transcript."""
-        return min(word.confidence for word in self.words)
+    def distance(self) -> float | None:
+        """The mean over the frames of the words that were compared with a pronunciation."""
+        scored = [
+            (phone.distance, phone.end - phone.start)
+            for phone in self.phones
+            if phone.distance is not None and phone.label != NOISE
+        ]
+        return fmean(*zip(*scored, strict=True)) if scored else None
+
+    @property
+    def confidence(self) -> float | None:
+        """That of the worst word, since one wrong word spoils a transcript.
+
+        Untranscribed speech takes it below `LOW_CONFIDENCE`, and further the longer it lasts.
+        """
+        written = (word.confidence for word in self.words if word.index is not None)
+        worst = min((confidence for confidence in written if confidence is not None), default=None)
+        omitted = [p.end - p.start for w in self.untranscribed if w.doubtful for p in w.phones]
+        if omitted:
+            return (1 if worst is None else worst) * LOW_CONFIDENCE / (1 + sum(omitted))
+        return worst
 
     @property
     def status(self) -> Literal["ok", "doubtful"]:
         """Unspoken and untranscribed words have confidence 0, so they count too."""
-        return "doubtful" if self.confidence < LOW_CONFIDENCE else "ok"
+        return "doubtful" if any(word.doubtful for word in self.words) else "ok"

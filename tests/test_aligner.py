@@ -1,5 +1,7 @@
 """The Python API with the bundled model, on the synthetic example."""
 
+import pickle
+
 import numpy as np
 import pytest
 
@@ -117,7 +119,34 @@ def test_a_loud_noise_is_spn_and_stretches_no_word(aligner, said, tag):
     start = len(first) / RATE + 0.3
     assert (noise.start, noise.end) == pytest.approx((start, start + 0.6), abs=0.15)
     assert result.words[11].end < len(first) / RATE
-    assert result.status == ("ok" if tag else "doubtful")
+    assert noise.word == (tag or "<noise>") and result.status == "ok" and not result.untranscribed
+
+
+def test_a_tag_names_only_two_seconds_of_speech(aligner, said):
+    result = aligner.align(joined(said, NAMES[:3]), f"{said['harbour'][1]} [cough]", RATE)
+    assert 1.9 < written(result)[-1].end - written(result)[-1].start < 2.6
+    assert result.status == "doubtful" and sum(w.end - w.start for w in result.untranscribed) > 4
+
+
+@pytest.mark.parametrize("at", range(0, 13, 2))
+def test_a_tag_moves_no_word(aligner, said, at):
+    samples, words = np.r_[quiet(2), said["wind"][0], quiet(2)], said["wind"][1].split()
+    plain = aligner.align(samples, " ".join(words), RATE)
+    tagged = aligner.align(samples, " ".join([*words[:at], "[cough]", *words[at:]]), RATE)
+    assert times(word for word in tagged.words if word.index != at) == times(plain.words)
+    assert tagged.status == "ok"
+
+
+def test_missing_text_does_not_improve_the_distance(aligner, said):
+    samples = joined(said, NAMES)
+    whole, part = (aligner.align(samples, text_of(said, x), RATE) for x in (NAMES, NAMES[:1]))
+    assert part.distance == pytest.approx(whole.distance, rel=0.2) and part.confidence < 0.5
+
+
+def test_an_aligner_can_be_pickled(aligner, said):
+    copy = pickle.loads(pickle.dumps(aligner))
+    assert copy.align(*said["wind"], RATE) == aligner.align(*said["wind"], RATE)
+    assert copy.fingerprint == aligner.fingerprint
 
 
 def test_a_single_word_is_aligned_like_any_other(aligner, said):
@@ -135,7 +164,7 @@ def test_a_single_word_is_aligned_like_any_other(aligner, said):
     "audio, text, cause",
     [
         ("wind", "She paid for three old maps of the northern coast", "does not match the audio"),
-        ("wind", "a sudden gust " * 40, "too long for its audio"),
+        ("wind", "a sudden gust " * 40, "does not match the audio"),
         ("wind", " ... ", "no words"),
         ("wind", "Съешь же ещё этих мягких булок", "train --letters"),
         (np.zeros(RATE), "hello there", "does not match the audio"),
@@ -179,7 +208,18 @@ def test_attention_follows_the_alignment(aligner, said):
         Audio.from_samples(said["wind"][0], RATE), [p.label for p in phones]
     )
     peaks = attention[[int((p.start + p.end) * 50) for p in phones]].argmax(1)
-    assert np.mean(peaks == np.arange(len(phones))) > 0.8
+    names = np.array([phone.label.rstrip("012") for phone in phones])
+    assert np.mean(names[peaks] == names) > 0.8 and attention[:5].sum() < 0.5
+
+
+def test_attention_has_the_prior_only_if_the_search_had(aligner, said):
+    audio, labels = Audio.from_samples(said["wind"][0], RATE), ["S", "AH1", "S"]
+    plain = aligner.attention(audio, labels)
+    assert np.array_equal(plain[:, 0], plain[:, 2])
+    first, _, last = (
+        Aligner.load(device="cpu", prior_weight=1).attention(audio, labels)[:100].sum(0)
+    )
+    assert first > 2 * last
 
 
 class TestLongRecordings:

@@ -1,1 +1,1 @@
-"""Listening: mels, the encoder, the prior, the boundary refiner and the model file."""
+"""The acoustic model: features, encoder, prior, boundary refiner, confidence model and its file."""

@@ -8,13 +8,13 @@ import torch
 from torch import nn
 from torch.nn.functional import normalize
 
+from aligncli.acoustic.features import SUBFRAMES, mean_spectrum
 from aligncli.acoustic.inventory import STATES, Inventory, Units
-from aligncli.acoustic.layers import Context, Conv, Residual, reach
-from aligncli.acoustic.mels import BANDS, STEPS_PER_FRAME, mean_spectrum
+from aligncli.acoustic.layers import Context, Conv, Residual, receptive_field
 
 Distance = Literal["l2", "cosine"]
 DISTANCES: tuple[Distance, ...] = ("l2", "cosine")
-STRIDE = 4  # frames per step of the context stack; inputs come in multiples of it
+STRIDE = 4  # frames in one row of the context stack; inputs come in multiples of it
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,8 @@ PRESETS = {
         embedding=64,
         key_layers=((1, 64),),
         query_layers=((3, 64), (1, 64)),
-        context_width=176,
-        context_dilations=(1, 2, 1, 2, 1, 2),
+        context_width=192,
+        context_dilations=(1, 2, 4, 1, 2, 1),
     ),
     "nemo": EncoderConfig(128, ((3, 256), (1, 80)), ((3, 160), (1, 80), (1, 80))),
     "delightful": EncoderConfig(128, ((3, 128), (3, 80)), ((7, 80),) * 3, leak=0.3),
@@ -46,38 +46,38 @@ PRESETS = {
 class AlignmentEncoder(nn.Module):
     """One set of queries and keys serves both distances, each with a temperature of its own."""
 
-    def __init__(self, config: EncoderConfig, inventory: Inventory) -> None:
+    def __init__(self, config: EncoderConfig, bands: int, inventory: Inventory) -> None:
         super().__init__()
         self.inventory = inventory
         *key_layers, (kernel, self.width) = config.key_layers
         self.key_stack = _stack(
             config.embedding, (*key_layers, (kernel, self.width * STATES)), config
         )
-        self.query_stack = _stack(BANDS * STEPS_PER_FRAME, config.query_layers, config)
+        self.query_stack = _stack(bands * SUBFRAMES, config.query_layers, config)
         if config.context_width:
             channels = config.query_layers[0][1]
             context = Context(channels, config.context_width, STRIDE, config.context_dilations)
             for layer in (nn.LayerNorm(channels), Residual(channels), Residual(channels), context):
                 self.query_stack.insert(1, layer)
-        self.speaker = nn.Linear(BANDS, BANDS) if config.speaker else None
+        self.speaker = nn.Linear(bands, bands) if config.speaker else None
 
-        # A phone is its sound plus a difference, so that a rare stress or tone borrows from the
-        # common ones. The extra row stands for an unknown neighbour.
-        sounds = len(inventory.sound_labels)
-        self.sounds: torch.Tensor
-        self.register_buffer("sounds", torch.tensor([*inventory.sounds, sounds]), persistent=False)
-        self.sound_embedding = nn.Parameter(torch.randn(sounds + 1, config.embedding) * 0.5)
+        # A phone's embedding is its base phone's plus a difference, so that a rare stress or tone
+        # borrows from the common ones. The extra row stands for an unknown neighbour.
+        bases = len(inventory.base_labels)
+        self.bases: torch.Tensor
+        self.register_buffer("bases", torch.tensor([*inventory.bases, bases]), persistent=False)
+        self.base_embedding = nn.Parameter(torch.randn(bases + 1, config.embedding) * 0.5)
         self.phone_embedding = nn.Parameter(torch.zeros(len(inventory) + 1, config.embedding))
         self.log_temperatures = nn.Parameter(torch.tensor([math.log(0.3), math.log(15)]))
-        self.radius = reach(self.key_stack)
+        self.radius = receptive_field(self.key_stack)
 
     def units(self) -> Units:
         return Units(self.inventory, self.radius)
 
     def keys(self, units: Units) -> torch.Tensor:
         """[units * STATES, width]"""
-        windows = torch.tensor(list(units.numbers), device=self.sounds.device)
-        embedded = self.sound_embedding[self.sounds[windows]] + self.phone_embedding[windows]
+        windows = torch.tensor(list(units.numbers), device=self.bases.device)
+        embedded = self.base_embedding[self.bases[windows]] + self.phone_embedding[windows]
         middles = self.key_stack(embedded.flatten(0, 1))[self.radius :: windows.shape[1]]
         return middles.reshape(-1, self.width)
 
@@ -86,8 +86,8 @@ class AlignmentEncoder(nn.Module):
         return mels if self.speaker is None else mels - self.speaker(mean_spectrum(mels))
 
     def queries(self, mels: torch.Tensor) -> torch.Tensor:
-        """Conditioned mels [steps, BANDS] to [frames, width]."""
-        return self.query_stack(mels.view(-1, BANDS * STEPS_PER_FRAME))
+        """Conditioned mels [subframes, bands] to [frames, width]."""
+        return self.query_stack(mels.reshape(len(mels) // SUBFRAMES, -1))
 
     def temperature(self, distance: Distance) -> torch.Tensor:
         return self.log_temperatures[DISTANCES.index(distance)].exp()

@@ -5,19 +5,19 @@ from torch import nn
 
 
 class Conv(nn.Linear):
-    """Keeps the length, as if padded with zeros. The weight stays a matrix, as Muon needs."""
+    """A 1-D convolution with "same" padding. The weight stays a matrix, as Muon needs."""
 
     def __init__(self, inputs: int, outputs: int, kernel: int = 3, dilation: int = 1) -> None:
         super().__init__(inputs * kernel, outputs)
-        self.dilation, self.reach = dilation, kernel // 2 * dilation
+        self.dilation, self.padding = dilation, kernel // 2 * dilation
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
-        if not self.reach:
+        if not self.padding:
             return super().forward(x)
-        # As pictures one row high, because only those are read channels last without a copy.
+        # As a 2-D convolution of height 1: torch's 1-D one would copy to channels first.
         kernels = self.weight.view(self.out_features, 1, -1, x.shape[1]).permute(0, 3, 1, 2)
         row = x[None, None].permute(0, 3, 1, 2)
-        out = torch.conv2d(row, kernels, self.bias, 1, (0, self.reach), (1, self.dilation))
+        out = torch.conv2d(row, kernels, self.bias, 1, (0, self.padding), (1, self.dilation))
         return out[0, :, 0].T
 
 
@@ -34,7 +34,7 @@ class Residual(nn.Module):
 
 
 class Context(nn.Module):
-    """Adds what a wider, deeper stack hears at a lower frame rate, where it costs less."""
+    """A residual branch at a lower frame rate, where a wide, deep stack costs less."""
 
     def __init__(self, channels: int, width: int, stride: int, dilations: tuple[int, ...]) -> None:
         super().__init__()
@@ -48,13 +48,13 @@ class Context(nn.Module):
         )
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
-        return x + self.stack(x.view(len(x) // self.stride, -1)).view(x.shape)
+        return x + self.stack(x.reshape(len(x) // self.stride, -1)).reshape(x.shape)
 
 
-def reach(module: nn.Module) -> int:
-    """How many steps to either side can change a stack's output."""
+def receptive_field(module: nn.Module) -> int:
+    """How many input rows to either side can change a row of the output."""
     if isinstance(module, Context):
-        return (reach(module.stack) + 1) * module.stride - 1
+        return (receptive_field(module.stack) + 1) * module.stride - 1
     if isinstance(module, Conv):
-        return module.reach
-    return sum(reach(child) for child in module.children())
+        return module.padding
+    return sum(receptive_field(child) for child in module.children())

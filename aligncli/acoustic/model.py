@@ -1,4 +1,4 @@
-"""Everything that is learned about a language's sounds."""
+"""An aligner model: the networks, with every setting that their results depend on."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,72 +7,78 @@ import numpy as np
 import torch
 from torch import nn
 
+from aligncli.acoustic.confidence import FEATURES, ConfidenceModel
+from aligncli.acoustic.costs import SearchCosts
 from aligncli.acoustic.encoder import AlignmentEncoder, Distance, EncoderConfig
+from aligncli.acoustic.features import SUBFRAMES, FeatureConfig, FeatureExtractor
 from aligncli.acoustic.inventory import STATES, Inventory
-from aligncli.acoustic.judge import Judge
-from aligncli.acoustic.layers import reach
-from aligncli.acoustic.mels import STEPS_PER_FRAME
+from aligncli.acoustic.layers import receptive_field
 from aligncli.acoustic.packing import Span, frame_spans, pack
-from aligncli.acoustic.refiner import Refiner
-from aligncli.errors import SetupError
+from aligncli.acoustic.refiner import Refiner, RefinerConfig
 from aligncli.text import Pronunciation, Spelling
 
 
 @dataclass(frozen=True)
 class ModelConfig:
+    """The defaults are for new models. A model file states every field."""
+
     encoder: EncoderConfig
     phones: Sequence[str]
     spelling: Spelling
     distance: Distance = "l2"
     dictionary: Mapping[str, tuple[Pronunciation, ...]] = field(default_factory=dict)
+    base_phones: Sequence[str] = ()  # of each phone; by default, without its stress and tone
+    features: FeatureConfig = FeatureConfig()
+    refiner: RefinerConfig = RefinerConfig()
+    costs: SearchCosts = SearchCosts()
+    confidence: tuple[int, int] = FEATURES, 24  # the confidence model's inputs and hidden units
+    language: str = "en"  # of a transcript that names none
+    languages: Sequence[str] = ()  # that it was trained on, where its corpus named them
+    origin: str = ""  # a hash of the command, base model and corpus path that made it
 
 
 class Model(nn.Module):
-    membership: torch.Tensor
+    base_means: torch.Tensor  # [monophone keys, base phones]: averages the keys of each base phone
 
-    def __init__(self, config: ModelConfig) -> None:
+    def __init__(self, config: ModelConfig, filterbank: torch.Tensor | None = None) -> None:
         super().__init__()
         # Once glibc has seen a block this large freed, it keeps smaller ones for reuse. Until then
         # it maps each tensor's pages afresh, which can take as long as the arithmetic.
         np.empty(31 * 2**20, np.uint8)
-        self.config, self.inventory = config, Inventory(config.phones)
-        self.encoder = AlignmentEncoder(config.encoder, self.inventory)
-        self.refiner = Refiner(len(self.inventory.sound_labels), self.encoder.width)
-        self.judge = Judge()
-        self.reach = reach(self.encoder.query_stack) + reach(self.refiner) // STEPS_PER_FRAME + 1
-        members = nn.functional.one_hot(self.encoder.sounds[:-1].repeat_interleave(STATES))
-        self.register_buffer("membership", members / members.sum(0), persistent=False)
+        self.config, self.inventory = config, Inventory(config.phones, config.base_phones)
+        bands, bases = config.features.bands, len(self.inventory.base_labels)
+        self.features = FeatureExtractor(config.features, filterbank)
+        self.encoder = AlignmentEncoder(config.encoder, bands, self.inventory)
+        self.refiner = Refiner(config.refiner, bands, bases, self.encoder.width)
+        self.confidence = ConfidenceModel(*config.confidence)
+        self.receptive_field = (  # frames to either side
+            receptive_field(self.encoder.query_stack)
+            + receptive_field(self.refiner) // SUBFRAMES
+            + 1
+        )
+        members = nn.functional.one_hot(self.encoder.bases[:-1].repeat_interleave(STATES))
+        self.register_buffer("base_means", members / members.sum(0), persistent=False)
 
     @property
     def device(self) -> torch.device:
-        return self.membership.device
+        return self.base_means.device
 
     def pack(self, mels: Sequence[torch.Tensor]) -> tuple[torch.Tensor, list[Span]]:
-        """Utterances as one conditioned sequence, and the frames that each has in it."""
-        spans, frames = frame_spans([len(m) // STEPS_PER_FRAME for m in mels], self.reach)
-        return pack([self.encoder.condition(m) for m in mels], spans, frames), spans
+        """Utterances as one speaker-conditioned sequence, and the frames that each has in it."""
+        spans, frames = frame_spans([len(m) // SUBFRAMES for m in mels], self.receptive_field)
+        conditioned = [self.encoder.condition(m.to(self.device)) for m in mels]
+        return pack(conditioned, spans, frames), spans
 
-    def hear(self, mels: Sequence[torch.Tensor]) -> tuple[torch.Tensor, list[Span]]:
-        """A row for each frame, which `split` takes apart, and each utterance's rows."""
+    def encode(self, mels: Sequence[torch.Tensor]) -> tuple[torch.Tensor, list[Span]]:
+        """[frames, queries and refiner features] for a batch, and each utterance's rows."""
         packed, spans = self.pack(mels)
         queries = self.encoder.queries(packed)
         return torch.cat([queries, self.refiner.features(packed, queries)], 1), spans
 
-    def hear_one(self, mels: torch.Tensor) -> torch.Tensor:
-        """One utterance's own rows."""
-        heard, (span,) = self.hear([mels])
-        return heard[slice(*span)]
+    def encode_one(self, mels: torch.Tensor) -> torch.Tensor:
+        encoded, (span,) = self.encode([mels])
+        return encoded[slice(*span)]
 
-    def split(self, heard: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    def split(self, encoded: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """The encoder's queries and the refiner's features."""
-        return heard[:, : self.encoder.width], heard[:, self.encoder.width :]
-
-
-def choose_device(name: str) -> torch.device:
-    if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
-    elif name not in ("cpu", "cuda"):
-        raise SetupError(f"the device must be auto, cpu or cuda, not {name!r}")
-    elif name == "cuda" and not torch.cuda.is_available():
-        raise SetupError("torch finds no CUDA device")
-    return torch.device(name)
+        return encoded[:, : self.encoder.width], encoded[:, self.encoder.width :]

@@ -5,33 +5,33 @@ from collections.abc import Sequence
 import torch
 
 from aligncli.acoustic.encoder import STRIDE
-from aligncli.acoustic.mels import STEPS_PER_FRAME
+from aligncli.acoustic.features import SUBFRAMES
 
 Span = tuple[int, int]
 
 # torch prepares its convolutions for each new length, which takes as long as running them, so
-# lengths are rounded up. Below the shortest it uses other kernels, which round differently.
-LENGTH_STEP, SHORTEST = 128, 512
+# lengths are rounded up. Below the minimum it uses other kernels, which round differently.
+LENGTH_STEP, MIN_LENGTH = 128, 512
 
 
 def frame_spans(frame_counts: Sequence[int], gap: int) -> tuple[list[Span], int]:
     """Where each utterance lies, and the frames in all.
 
-    With a gap as long as the network's reach, an utterance hears only zeros beyond its own ends,
-    whatever its batch. Each starts on a multiple of the stride for the same reason.
+    With a gap as long as the receptive field, the network sees only zeros beyond an utterance's
+    ends, whatever its batch. Each starts on a multiple of the stride for the same reason.
     """
     spans, end = [], 0
     for count in [*frame_counts, 0]:
         start = end + gap + -(end + gap) % STRIDE
         end = start + count
         spans.append((start, end))
-    return spans[:-1], max(SHORTEST, end + -end % LENGTH_STEP)
+    return spans[:-1], max(MIN_LENGTH, end + -end % LENGTH_STEP)
 
 
 def pack(mels: Sequence[torch.Tensor], spans: Sequence[Span], frames: int) -> torch.Tensor:
-    """Mels [steps, bands], each at its span of frames, with zeros between."""
+    """Mels [subframes, bands], each at its span of frames, with zeros between."""
     parts, end = [], 0
     for part, (start, stop) in zip([*mels, mels[0][:0]], [*spans, (frames, frames)], strict=True):
-        parts += [part.new_zeros((start - end) * STEPS_PER_FRAME, part.shape[1]), part]
+        parts += [part.new_zeros((start - end) * SUBFRAMES, part.shape[1]), part]
         end = stop
     return torch.cat(parts)

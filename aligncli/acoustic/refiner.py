@@ -1,52 +1,60 @@
-"""The search finds each boundary to a frame or two. The refiner places it between frames."""
+"""The boundary refiner. The search finds a boundary to a frame or two; this finds it between."""
+
+from dataclasses import dataclass
 
 import torch
 from torch import nn
 
+from aligncli.acoustic.features import SUBFRAMES
 from aligncli.acoustic.layers import Conv, Residual
-from aligncli.acoustic.mels import BANDS, STEPS_PER_FRAME
 
-WIDTH = 40
-REACH = 6  # frames that a boundary can move, either way
-PLACES = 2 * REACH * STEPS_PER_FRAME
+
+@dataclass(frozen=True)
+class RefinerConfig:
+    width: int = 40
+    dilations: tuple[int, ...] = (1, 2, 1)
+    pair_width: int = 96  # of the embedding of the two phones that meet at a boundary
+    max_shift: int = 6  # frames that a boundary can move, either way
 
 
 class Refiner(nn.Module):
-    """Every step gets features. The sounds on each side of a boundary say which to look for."""
+    """Classifies which subframe near a boundary holds it, given the base phones on each side."""
 
-    def __init__(self, sounds: int, query_width: int) -> None:
+    shifts: torch.Tensor  # [candidates] frames from the search's boundary to each one's middle
+
+    def __init__(self, config: RefinerConfig, bands: int, bases: int, query_width: int) -> None:
         super().__init__()
-        self.from_mels = Conv(BANDS, WIDTH)
-        self.from_queries = nn.Linear(query_width, WIDTH * STEPS_PER_FRAME)
-        self.trunk = nn.Sequential(*(Residual(WIDTH, dilation) for dilation in (1, 2, 1)))
-        self.before, self.after = (nn.Parameter(torch.randn(sounds, 96) * 0.3) for _ in range(2))
-        self.pair = nn.Sequential(nn.GELU(), nn.Linear(96, WIDTH + PLACES))
+        self.width, self.max_shift = config.width, config.max_shift
+        candidates = 2 * config.max_shift * SUBFRAMES
+        self.from_mels = Conv(bands, self.width)
+        self.from_queries = nn.Linear(query_width, self.width * SUBFRAMES)
+        self.trunk = nn.Sequential(*(Residual(self.width, d) for d in config.dilations))
+        self.before, self.after = (
+            nn.Parameter(torch.randn(bases, config.pair_width) * 0.3) for _ in range(2)
+        )
+        self.pair = nn.Sequential(nn.GELU(), nn.Linear(config.pair_width, self.width + candidates))
+        shifts = (torch.arange(candidates) + 0.5) / SUBFRAMES - config.max_shift
+        self.register_buffer("shifts", shifts, persistent=False)
 
     def features(self, mels: torch.Tensor, queries: torch.Tensor) -> torch.Tensor:
-        """[frames, STEPS_PER_FRAME * WIDTH]"""
-        steps = self.from_mels(mels).add_(self.from_queries(queries).view(-1, WIDTH))
-        return self.trunk(steps).view(len(queries), -1)
+        """[frames, SUBFRAMES * width]"""
+        subframes = self.from_mels(mels).add_(self.from_queries(queries).reshape(-1, self.width))
+        return self.trunk(subframes).reshape(len(queries), -1)
 
     def logits(
-        self, features: torch.Tensor, frames: torch.Tensor, sounds: torch.Tensor
+        self, features: torch.Tensor, frames: torch.Tensor, bases: torch.Tensor
     ) -> torch.Tensor:
-        """[boundaries, PLACES] for the steps around `frames`; `sounds` is [boundaries, 2]."""
-        around = frames[:, None] + torch.arange(-REACH, REACH, device=frames.device)
-        near = features.index_select(0, around.clamp(0, len(features) - 1).flatten())
-        pair = self.pair(self.before[sounds[:, 0]] + self.after[sounds[:, 1]])
-        key, preference = pair.split([WIDTH, PLACES], 1)
-        return (near.view(-1, PLACES, WIDTH) * key[:, None]).sum(2) * WIDTH**-0.5 + preference
+        """[boundaries, candidates] around `frames`, between the base phones [boundaries, 2]."""
+        offsets = torch.arange(-self.max_shift, self.max_shift, device=frames.device)
+        around = (frames[:, None] + offsets).clamp(0, len(features) - 1)
+        near = features.index_select(0, around.flatten()).reshape(-1, len(self.shifts), self.width)
+        pair = self.pair(self.before[bases[:, 0]] + self.after[bases[:, 1]])
+        key, bias = pair.split([self.width, len(self.shifts)], 1)
+        return (near * key[:, None]).sum(2) * self.width**-0.5 + bias
 
-
-def shifts(device: torch.device) -> torch.Tensor:
-    """[PLACES]: how many frames from the search's boundary the middle of each place lies."""
-    return (torch.arange(PLACES, device=device) + 0.5) / STEPS_PER_FRAME - REACH
-
-
-def median_shift(logits: torch.Tensor, room: torch.Tensor) -> torch.Tensor:
-    """The shift with the least expected error, given the frames of `room` [boundaries, 2]."""
-    places = shifts(logits.device)
-    outside = (places < -room[:, :1]) | (places > room[:, 1:])
-    chances = logits.masked_fill(outside, -torch.inf).softmax(1)
-    below_half = (0.5 - chances.cumsum(1) + chances) / (chances + 1e-9)
-    return below_half.clamp(0, 1).sum(1) / STEPS_PER_FRAME - REACH
+    def median_shift(self, logits: torch.Tensor, room: torch.Tensor) -> torch.Tensor:
+        """The shift with the least expected error, within the frames of `room` [boundaries, 2]."""
+        outside = (self.shifts < -room[:, :1]) | (self.shifts > room[:, 1:])
+        posteriors = logits.masked_fill(outside, -torch.inf).softmax(1)
+        below_half = (0.5 - posteriors.cumsum(1) + posteriors) / (posteriors + 1e-9)
+        return below_half.clamp(0, 1).sum(1) / SUBFRAMES - self.max_shift

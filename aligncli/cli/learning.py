@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,32 +10,40 @@ import typer
 from typer import Argument, Option
 
 from aligncli.cli.application import SOME_FAILED
+from aligncli.cli.options import RunOptions
 from aligncli.cli.progress import progress
-from aligncli.errors import SetupError
 
 if TYPE_CHECKING:
     from aligncli.corpus import Failure
+    from aligncli.training.settings import Settings
 
 NewModel = Annotated[Path, Argument(metavar="MODEL", help="The file to write.", show_default=False)]
-Seed = Annotated[
-    int, Option(min=0, max=2**32, help="The same seed and corpus give the same model.")
-]
-Effort = Annotated[
-    float, Option(min=0.001, max=1000, help="Take this many times the usual number of steps.")
+BaseModel = Annotated[
+    Path | None,
+    Option("--model", help="The model to start from.", show_default="the bundled model"),
 ]
 
 
-def check_target(out: Path) -> None:
-    """A slip of the arguments must not turn a transcript or a dictionary into a model."""
-    from aligncli.acoustic.model_file import load_model
+@dataclass(frozen=True)
+class LearningOptions:
+    seed: Annotated[
+        int, Option(min=0, max=2**32, help="The same seed and corpus give the same model.")
+    ] = 0
+    effort: Annotated[
+        float, Option(min=0.001, max=1000, help="Take this many times the usual number of steps.")
+    ] = 1.0
+    overwrite: Annotated[
+        bool,
+        Option("--overwrite", help="Replace MODEL even if it came from another command or corpus."),
+    ] = False
 
-    if out.is_file() and out.stat().st_size:
-        try:
-            load_model(out)
-        except SetupError:
-            raise SetupError(
-                f"{out} exists and is not a model, so it will not be replaced"
-            ) from None
+
+@contextmanager
+def settings(learn: LearningOptions, run: RunOptions) -> Iterator["Settings"]:
+    from aligncli.training.settings import Settings
+
+    with stages(run.quiet) as report:
+        yield Settings(learn.seed, learn.effort, run.device, run.jobs, report)
 
 
 @contextmanager

@@ -33,6 +33,17 @@ Dictionary = Annotated[
         rich_help_panel=ALIGNING,
     ),
 ]
+Language = Annotated[
+    str | None,
+    Option(
+        "--language",
+        "-l",
+        metavar="CODE",
+        help="Of transcripts that name none: see `aligncli languages`.",
+        show_default="English, or the model's own",
+        rich_help_panel=ALIGNING,
+    ),
+]
 Distance = Annotated[
     Literal["l2", "cosine"] | None,
     Option(
@@ -121,8 +132,21 @@ class CorpusOptions:
 class AlignerOptions:
     """The arguments of `Aligner.load`, by name."""
 
+    language: Language = None
     model: Model = None
     dictionary: Dictionary = None
+    phones: Annotated[
+        Literal["arpabet", "ipa"],
+        Option(help="How English phones are written. Others are in IPA.", rich_help_panel=ALIGNING),
+    ] = "arpabet"
+    exact: Annotated[
+        bool,
+        Option(
+            "--exact",
+            help="Take the transcript on trust: time every word, and reject no file.",
+            rich_help_panel=ALIGNING,
+        ),
+    ] = False
     distance: Distance = None
     variants: Annotated[
         Literal["dictionary", "first"],

@@ -7,12 +7,13 @@ from typing import Annotated, Literal
 from typer import Option
 
 from aligncli.cli import learning, options
+from aligncli.errors import SetupError
 
 
 def train(
-    corpus: options.Corpus,
+    corpus: options.CorpusOptions,
     out: learning.NewModel,
-    text: options.Text = None,
+    language: options.Language = None,
     dictionary: Annotated[
         Path | None,
         Option(help="Lines of `word phones`, in any phone set. The model keeps a copy."),
@@ -20,42 +21,43 @@ def train(
     letters: Annotated[
         bool, Option("--letters", help="Take each letter for a phone, in any script.")
     ] = False,
+    model: learning.BaseModel = None,
+    from_scratch: Annotated[
+        bool, Option("--from-scratch", help="Start from nothing, not from a model.")
+    ] = False,
     encoder: Annotated[
-        Literal["residual", "nemo", "delightful"], Option(help="The network's shape.")
+        Literal["residual", "nemo", "delightful"],
+        Option(help="The network's shape. Any but the default starts from nothing."),
     ] = "residual",
     speaker: Annotated[
-        bool | None,
-        Option(
-            "--speaker/--no-speaker",
-            help="Condition the encoder on each utterance's voice.",
-            show_default="the encoder's own",
-        ),
-    ] = None,
+        bool,
+        Option(help="Condition the encoder on each utterance's voice, and start from nothing."),
+    ] = False,
     distance: options.Distance = None,
-    seed: learning.Seed = 0,
-    effort: learning.Effort = 1.0,
-    device: options.Device = "auto",
-    jobs: options.Jobs = None,
-    quiet: options.Quiet = False,
+    *,
+    learn: learning.LearningOptions,
+    run: options.RunOptions,
 ) -> None:
-    """Make a new aligner, for any language, from audio and text alone."""
+    """Make an aligner for your language, dictionary or script, from audio and text alone."""
     from aligncli.acoustic.encoder import PRESETS
-    from aligncli.acoustic.mels import FRAME_RATE
+    from aligncli.acoustic.features import FRAME_RATE
+    from aligncli.acoustic.model_file import BUNDLED
     from aligncli.cli.running import tell
-    from aligncli.corpus import read_corpus
     from aligncli.text import read_dictionary
-    from aligncli.training.train import spelling_for, train
-    from aligncli.training.workshop import Settings
+    from aligncli.training.target import claim
+    from aligncli.training.train import Design, train
 
-    learning.check_target(out)
+    from_scratch = from_scratch or encoder != "residual" or speaker
+    if model and from_scratch:
+        raise SetupError("--model cannot go with --from-scratch, --encoder or --speaker")
+    base = None if from_scratch else model or BUNDLED
+    origin = claim(out, "train", base, corpus.path, learn.overwrite)
     entries = read_dictionary(dictionary) if dictionary else {}
-    spelling = "letters" if letters else spelling_for(entries)
-    shape = PRESETS[encoder] if speaker is None else replace(PRESETS[encoder], speaker=speaker)
-    with learning.stages(quiet) as report:
-        settings = Settings(seed, effort, device, jobs, report)
-        inputs = read_corpus(corpus, text)
-        trained = train(inputs, out, spelling, entries, shape, distance or "l2", settings)
+    shape = replace(PRESETS[encoder], speaker=speaker)
+    design = Design(letters, entries, language, distance or "l2", shape, origin)
+    with learning.settings(learn, run) as settings:
+        trained = train(corpus.read(), out, design, base, settings)
     for example in trained.left_out:
         stretch = f"{example.start / FRAME_RATE:.1f} to {example.end / FRAME_RATE:.1f} s"
         tell(f"{example.id}: left out {stretch}, where the transcript does not seem to match")
-    learning.finish(trained.failures, f"Wrote {out}, from {60 * trained.hours:,.1f} min", quiet)
+    learning.finish(trained.failures, f"Wrote {out}, from {60 * trained.hours:,.1f} min", run.quiet)

@@ -1,1 +1,1 @@
-"""Matching a transcript to what was heard: its lattice, anchors, segments and confidence."""
+"""From encoded audio and a transcript to timed words: scores, Viterbi search and refinement."""

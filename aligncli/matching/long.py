@@ -1,4 +1,4 @@
-"""Matches a recording of any length in bounded memory: hear it once, cut it, match the pieces."""
+"""Matches a recording of any length in bounded memory: encode it once, cut it, match the pieces."""
 
 from array import array
 from collections.abc import Iterable, Sequence
@@ -10,53 +10,55 @@ import numpy as np
 import torch
 
 from aligncli.acoustic.encoder import STRIDE
-from aligncli.acoustic.hearing import Block, blocks
+from aligncli.acoustic.features import Features
 from aligncli.acoustic.inventory import Units
-from aligncli.matching.anchors import find_anchors, transcribe
+from aligncli.files import naming_full_tmpdir
+from aligncli.matching.anchors import find_anchors, recognise
 from aligncli.matching.cutting import Cutter, Piece
-from aligncli.matching.graph import Variants
 from aligncli.matching.matcher import Match, Matcher
+from aligncli.matching.words import WordModel
 from aligncli.threads import ordered_map
 
-IN_MEMORY = 128 * 2**20  # bytes of what was heard, a little over an hour; more go to a file
+IN_MEMORY = 128 * 2**20  # bytes of encoded frames, a little over an hour; more go to a file
 
 
 def match_long(
-    matcher: Matcher, chunks: Iterable[np.ndarray], words: Sequence[Variants], threads: int
+    matcher: Matcher, chunks: Iterable[np.ndarray], words: Sequence[WordModel], threads: int
 ) -> tuple[list[tuple[Piece, Match]], np.ndarray]:
     """The matched pieces, and each frame's loudness."""
     model = matcher.model
 
-    def hear(block: Block) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        mels, loudness = block.mels(model.device)
-        heard = model.hear_one(mels)[block.own]
-        sounds = transcribe(matcher.scores(heard, model.encoder.units()), model.inventory)
-        return heard.half().cpu().numpy(), sounds, loudness
+    def encode(block: Features) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        encoded = model.encode_one(block.mels)[block.own]
+        bases = recognise(matcher.scores(encoded, model.encoder.units()), model.inventory)
+        return encoded.half().cpu().numpy(), bases, block.loudness
 
     def scores(frames: range, units: Units) -> torch.Tensor:
-        return matcher.scores(tape.read(frames), units)
+        return matcher.scores(store.read(frames), units)
 
     def match(piece: Piece) -> tuple[Piece, Match]:
-        heard, text = tape.read(piece.frames), [words[index] for index in piece.words]
-        return piece, matcher.match(heard, [(0, len(heard))], [text])[0]
+        return piece, matcher.match_one(store.read(piece.frames), [words[i] for i in piece.words])
 
-    with SpooledTemporaryFile(IN_MEMORY) as file:
+    with naming_full_tmpdir(), SpooledTemporaryFile(IN_MEMORY) as file:
         # Not lists: a small array kept from each block would pin the heap around it.
-        tape, sounds, loudness = _Tape(file, model.device), array("h"), array("f")
-        margin = model.reach + -model.reach % STRIDE
-        for heard, sound, loud in ordered_map(hear, blocks(chunks, margin), threads):
-            tape.append(heard)
-            sounds.frombytes(sound.tobytes())
-            loudness.frombytes(loud.tobytes())
+        store, recognised, loudness = _FrameStore(file, model.device), array("h"), array("f")
+        context = model.receptive_field + -model.receptive_field % STRIDE
+        blocks = model.features.blocks(chunks, context, threads)
+        for encoded, bases, decibels in ordered_map(encode, blocks, threads):
+            store.append(encoded)
+            recognised.frombytes(bases.tobytes())
+            loudness.frombytes(decibels.tobytes())
 
-        written = [[model.inventory.sounds[p] for p in word[0]] if word else [] for word in words]
-        anchors = find_anchors(np.asarray(sounds), written)
-        cutter = Cutter(len(sounds), words, model.encoder.units, scores)
-        pieces = cutter.pieces(cutter.cuts(anchors, threads))
+        base_of = model.inventory.bases
+        written = [[base_of[p] for variant in w.variants[:1] for p in variant] for w in words]
+        anchors = find_anchors(np.asarray(recognised), written)
+        costs, units = model.config.costs, model.encoder.units
+        cutter = Cutter(len(recognised), words, costs, units, scores, matcher.exact)
+        pieces = cutter.pieces(cutter.cuts(anchors, threads), anchors=anchors)
         return list(ordered_map(match, pieces, threads)), np.asarray(loudness)
 
 
-class _Tape:
+class _FrameStore:
     """Rows of half-precision numbers in a file."""
 
     def __init__(self, file: IO[bytes], device: torch.device) -> None:

@@ -7,6 +7,7 @@ It makes the same comparisons in the same order as the CPU kernel, so the paths 
 # mypy: disable-error-code="call-overload, call-arg"
 
 import math
+import warnings
 from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import Any
@@ -19,6 +20,8 @@ from aligncli.search.cpu import ADVANCE, FIRST_ARC, STAY
 from aligncli.search.lattice import Lattice
 
 WARP, MAX_THREADS = 32, 1024
+# numba warns of every launch with under 128 blocks, and a batch rarely has so many utterances.
+warnings.filterwarnings("ignore", "(?s).*Grid size .* GPU under-utilization")
 
 
 def best_paths(

@@ -1,156 +1,154 @@
-"""Other voices, rooms and channels, imitated on mels because that costs almost nothing."""
+"""Data augmentation: which effects and backgrounds an example gets, and how often."""
 
-from functools import cache
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import replace
 
 import numpy as np
 import torch
-from scipy.signal import lfilter
-from torch import nn
 
-from aligncli.acoustic.mels import (
-    BANDS,
-    SAMPLE_RATE,
-    STEP_RATE,
-    STEPS_PER_FRAME,
-    WINDOW,
-    log_mels,
-    mel_filters,
-    mel_power,
-    to_power,
-)
+from aligncli.acoustic.features import FRAME_RATE, SUBFRAMES, to_power
+from aligncli.acoustic.inventory import PAUSE
+from aligncli.acoustic.model import Model
+from aligncli.matching.graph import SILENCE
+from aligncli.training.backgrounds import Backgrounds
+from aligncli.training.cache import Labels
+from aligncli.training.effects import Effects, decibels
+from aligncli.training.sampling import Labelled, Rng, Sampler, Transcribed
+from aligncli.training.training_set import TrainingSet
 
-Rng = np.random.Generator
+OUTSIDE = 9  # frames by which a pause is taken to go on beyond the audio: more than an edge state
 
 
-def augment(mels: torch.Tensor, rng: Rng, harsh: bool = True) -> torch.Tensor:
-    """Only `harsh` changes can hide a sound. None of them moves one."""
-    power = to_power(_warp(mels, rng) + _curve(rng, 5) * rng.uniform(0, 0.3))
-    if harsh:
-        for change, chance in (
-            (_whisper, 0.04),
-            (_reverberate, 0.2),
-            (_add_noise, 0.5),
-            (_rumble, 0.1),
-            (_gate, 0.04),
+class Augmenter:
+    def __init__(self, model: Model, data: TrainingSet, numbers: Sequence[int]) -> None:
+        self.features, self.cache = deepcopy(model.features).cpu(), data.cache
+        self.effects = Effects(self.features)
+        self.backgrounds = Backgrounds(self.features, self.effects, data, numbers)
+
+    def transcribed(self, numbers: Sequence[int]) -> Sampler[Transcribed]:
+        """Clean examples, for losses that need a teacher to see them so."""
+
+        def load(number: int, rng: Rng) -> Transcribed:
+            example = self.cache[number]
+            return Transcribed(self.cache.mels(example), example.words)
+
+        return Sampler(numbers, load)
+
+    def labelled(self, numbers: Sequence[int]) -> Sampler[Labelled]:
+        def load(number: int, rng: Rng) -> Labelled:
+            if rng.random() < 0.15:
+                frames, pause = int(rng.integers(60, 400)), np.array([PAUSE])
+                edges = np.array([-OUTSIDE, frames + OUTSIDE], float)
+                labels = Labels(np.array([SILENCE]), pause, edges, pause == PAUSE, pause[:0])
+                return Labelled(self.speechless(frames, rng), labels)
+            return self.vary(self.cache.mels(self.cache[number]), self.cache.labels(number), rng)
+
+        return Sampler(numbers, load)
+
+    def vary(self, mels: torch.Tensor, labels: Labels, rng: Rng) -> Labelled:
+        """Another tempo, extent, voice, room and channel."""
+        edges, margins = labels.edges, (0, 0)
+        if rng.random() < 0.5:
+            mels, edges = retime(mels, edges, rng)
+        frames, extent = len(mels) // SUBFRAMES, rng.random()
+        if extent < 0.3:
+            start, end = _some_words(labels, edges, rng) if extent < 0.1 else _any_part(frames, rng)
+            start = int(np.clip(start, 0, frames - 1))
+            mels, edges = mels[start * SUBFRAMES : max(end, start + 3) * SUBFRAMES], edges - start
+        elif extent < 0.45 and labels.phones[0] == labels.phones[-1] == PAUSE:
+            margins = int(rng.integers(2 * FRAME_RATE)), int(rng.integers(2 * FRAME_RATE))
+            edges = np.r_[-OUTSIDE, edges[1:-1] + margins[0], edges[-1] + sum(margins) + OUTSIDE]
+        return Labelled(self.degrade(mels, rng, margins), replace(labels, edges=edges))
+
+    def revoice(self, mels: torch.Tensor, rng: Rng) -> torch.Tensor:
+        """Only changes that hide no sound."""
+        return self._levelled(self._voice(mels, rng), rng)
+
+    def degrade(
+        self, mels: torch.Tensor, rng: Rng, margins: tuple[int, int] = (0, 0)
+    ) -> torch.Tensor:
+        """No sound moves, but for the frames of background that `margins` add at each end."""
+        effects, power = self.effects, self._voice(mels, rng)
+        if rng.random() < 0.03:
+            power = effects.whisper(power, rng)
+        level, (before, after) = power.mean(), (SUBFRAMES * margin for margin in margins)
+        power = torch.nn.functional.pad(power, (0, 0, before, after))
+        if rng.random() < 0.2:
+            power = effects.reverberate(power, rng)
+        if before or after or rng.random() < 0.55:
+            gain = decibels(-rng.triangular(-3, 8, 42))
+            # Music is often turned down for the speech, and up again after it.
+            alone = max(gain, decibels(rng.uniform(-20, 3))) if rng.random() < 0.6 else gain
+            times = [before * 0.7, before + 1, len(power) - after - 2, len(power) - after * 0.7]
+            gains = np.interp(range(len(power)), times, [alone, gain, gain, alone])
+            envelope = torch.from_numpy(gains).float()[:, None] if before + after else gain
+            power = effects.mix(
+                power, self.backgrounds.draw(len(power), rng) * (level * envelope), rng
+            )
+        return self._channel(power, level, rng)
+
+    def speechless(self, frames: int, rng: Rng) -> torch.Tensor:
+        """Log mels of a background alone, often as loud as speech."""
+        power = self.backgrounds.draw(frames * SUBFRAMES, rng)
+        if rng.random() < 0.3:
+            other = self.backgrounds.draw(len(power), rng) * decibels(rng.uniform(-25, 0))
+            power = self.effects.mix(power, other, rng)
+        if rng.random() < 0.2:
+            power = power + self.backgrounds.bang(len(power), rng) * decibels(rng.uniform(10, 50))
+        if rng.random() < 0.15:
+            power = self.effects.reverberate(power, rng)
+        power *= rng.random() > 0.03  # digital silence
+        return self._channel(power, power.mean(), rng)
+
+    def _voice(self, mels: torch.Tensor, rng: Rng) -> torch.Tensor:
+        """The far end of the warp turns a woman's voice into a child's."""
+        factor = rng.uniform(1.1, 1.4) if rng.random() < 0.12 else np.exp(rng.normal(0, 0.06))
+        tilt = self.effects.curve(5, rng) * rng.uniform(0, 0.3)
+        return to_power(self.effects.warp(mels, factor) + tilt)
+
+    def _channel(self, power: torch.Tensor, level: torch.Tensor, rng: Rng) -> torch.Tensor:
+        if rng.random() < 0.08:
+            bang = self.backgrounds.bang(len(power), rng)
+            power = power + bang * (level * decibels(rng.uniform(-15, 8)))
+        effects = self.effects
+        for effect, chance in (
+            (effects.rumble, 0.1),
+            (effects.gate, 0.04),
+            (effects.limit_band, 0.25),
         ):
             if rng.random() < chance:
-                power = change(power, rng)
-        if rng.random() < 0.3:
-            power = _limit_band(power, rng)
-    # In a long recording, a louder voice nearby can set the level.
-    gain = 10 ** -rng.uniform(0, 2) if rng.random() < 0.3 else 1.0
-    return log_mels(power, gain)
+                power = effect(power, rng)
+        return self._levelled(power, rng)
 
-
-def background(steps: int, rng: Rng) -> torch.Tensor:
-    """Mels of a room in which nobody speaks."""
-    return log_mels(_noise(steps, rng) * (rng.random() > 0.1), 10 ** -rng.uniform(0, 2))
+    def _levelled(self, power: torch.Tensor, rng: Rng) -> torch.Tensor:
+        """In a long recording, something louder nearby can set the level."""
+        gain = decibels(-rng.triangular(0, 0, 32)) if rng.random() < 0.35 else 1.0
+        return self.features.log_mels(power, float(gain))
 
 
 def retime(mels: torch.Tensor, edges: np.ndarray, rng: Rng) -> tuple[torch.Tensor, np.ndarray]:
-    """Another tempo, with a long sound drawn out here and there as people do when they hesitate."""
+    """Another tempo, with a long phone drawn out here and there as people do when they hesitate."""
     lengths = np.diff(edges)
-    held = (lengths > 7) & (lengths < 30) & (rng.random(len(lengths)) < 0.05)
-    factors = np.exp(rng.uniform(-0.35, 0.25)) * np.where(held, rng.uniform(1.5, 4, len(held)), 1)
-    moved = np.append(0, (lengths * factors).cumsum())
-    middles = np.arange(max(1, round(moved[-1])) * STEPS_PER_FRAME) + 0.5
-    source = np.interp(middles, moved * STEPS_PER_FRAME, edges * STEPS_PER_FRAME) - 0.5
+    held = (lengths > 7) & (lengths < 30) & (rng.random(len(lengths)) < 0.04)
+    drawn_out = np.where(held, 1.5 * 5 ** rng.random(len(held)) ** 2, 1)
+    moved = np.append(0, (lengths * np.exp(rng.uniform(-0.35, 0.25)) * drawn_out).cumsum())
+    middles = np.arange(max(1, round(moved[-1])) * SUBFRAMES) + 0.5
+    source = np.interp(middles, moved * SUBFRAMES, edges * SUBFRAMES) - 0.5
     before = torch.from_numpy(source.clip(0, len(mels) - 1.001)).float()
-    steps = before.long().clamp(max=len(mels) - 2)
-    return mels[steps].lerp_(mels[steps + 1], (before - steps)[:, None]), moved
+    rows = before.long().clamp(max=len(mels) - 2)
+    return mels[rows].lerp_(mels[rows + 1], (before - rows)[:, None]), moved
 
 
-def _stretch(mels: torch.Tensor, steps: int) -> torch.Tensor:
-    return nn.functional.interpolate(mels.T[None], steps, mode="linear")[0].T.contiguous()
+def _any_part(frames: int, rng: Rng) -> tuple[int, int]:
+    length = min(frames, int(rng.integers(50, 300)))
+    start = int(rng.integers(frames - length + 1))
+    return start, start + length
 
 
-def _warp(mels: torch.Tensor, rng: Rng) -> torch.Tensor:
-    """A shorter or longer vocal tract. The far end turns a woman's voice into a child's."""
-    factor = rng.uniform(1.1, 1.4) if rng.random() < 0.15 else np.exp(rng.normal(0, 0.06))
-    source = torch.from_numpy(np.interp(_hertz() / factor, _hertz(), np.arange(BANDS))).float()
-    return mels @ (1 - (torch.arange(BANDS)[:, None] - source).abs()).clamp(min=0)
-
-
-def _whisper(power: torch.Tensor, rng: Rng) -> torch.Tensor:
-    """The same envelope with noise for a source, and weak where the voice would be strong."""
-    envelope = nn.functional.avg_pool2d(power[None], 3, 1, 1, count_include_pad=False)[0]
-    tilt = 1 / (1 + (rng.uniform(600, 1500) / _hertz()) ** 3)
-    return envelope * _white(len(power), rng) * torch.from_numpy(tilt).float()
-
-
-def _reverberate(power: torch.Tensor, rng: Rng) -> torch.Tensor:
-    decay = 1e-6 ** (1 / (STEP_RATE * rng.uniform(0.15, 0.8)))
-    tail = torch.from_numpy(lfilter([0, 0, 1 - decay], [1, -decay], power.numpy(), 0)).float()
-    return power + tail * _white(len(power), rng) * 10 ** rng.uniform(-1.5, 0)
-
-
-def _add_noise(power: torch.Tensor, rng: Rng) -> torch.Tensor:
-    noise = _noise(len(power), rng)
-    noise *= power.mean() / noise.mean() * 10 ** (-rng.triangular(-3, 10, 42) / 10)
-    # Two sounds in one band reinforce or cancel each other by chance.
-    beat = (_white(len(power), rng) - _white(len(power), rng)).mul_(0.45).tanh_()
-    return power + noise + 2 * (power * noise).sqrt_() * beat
-
-
-def _rumble(power: torch.Tensor, rng: Rng) -> torch.Tensor:
-    """Traffic, a fan or breath on the microphone, in the lowest bands and in gusts."""
-    gusts = _stretch(
-        torch.from_numpy(rng.normal(0, 2, (2 + len(power) // 80, 1))).float(), len(power)
-    )
-    bands = torch.exp(-rng.uniform(2, 6) * torch.arange(BANDS).clamp(max=10))
-    level = power.sum(1).mean() * 10 ** rng.uniform(-2, 1)
-    return power + level * bands * gusts.exp() * _white(len(power), rng)
-
-
-def _gate(power: torch.Tensor, rng: Rng) -> torch.Tensor:
-    """An editor or a noise gate has silenced what was quietest."""
-    loudness = nn.functional.max_pool1d(power.sum(1)[None], 21, 1, 10).T
-    return power * (loudness > loudness.max() * 10 ** rng.uniform(-4.5, -3))
-
-
-def _limit_band(power: torch.Tensor, rng: Rng) -> torch.Tensor:
-    """A telephone, or a codec or sample rate that drops the top of the spectrum."""
-    if rng.random() < 0.65:
-        low, high, nyquist = rng.uniform(50, 400), rng.uniform(3200, 4200), 4000.0
-    else:
-        low, high = rng.uniform(20, 200), (nyquist := rng.uniform(4000, 7500))
-    gains = 1 / (1 + (low / _hertz()) ** rng.uniform(4, 16)) / (1 + (_hertz() / high) ** 24)
-    gains *= 10 ** -np.clip((_hertz() - nyquist) / 60, 0, 9)
-    hiss = power.mean(1, keepdim=True) * _white(len(power), rng) * 10 ** rng.uniform(-6, -3.5)
-    return power * torch.from_numpy(gains).float() + hiss * torch.from_numpy(_hertz() < nyquist)
-
-
-def _noise(steps: int, rng: Rng) -> torch.Tensor:
-    """From white to brown, and steady or wandering."""
-    slope = mel_filters().sum(0) * torch.from_numpy(_hertz() ** -rng.uniform(0, 2)).float()
-    shape = _curve(rng, 8) * rng.uniform(0, 1.2)
-    if rng.random() < 0.25:
-        shapes = [_curve(rng, 12) + rng.normal() for _ in range(2 + steps // rng.integers(30, 200))]
-        shape = shape + _stretch(torch.stack(shapes), steps) * rng.uniform(0.3, 1.2)
-    return _white(steps, rng) * (slope / slope.mean()) * shape.exp()
-
-
-def _curve(rng: Rng, knots: int) -> torch.Tensor:
-    """[BANDS], smooth and random."""
-    values = np.interp(np.linspace(0, knots - 1, BANDS), range(knots), rng.normal(size=knots))
-    return torch.from_numpy(values).float()
-
-
-def _white(steps: int, rng: Rng) -> torch.Tensor:
-    """The mel power of white noise, with a mean of 1 in every band."""
-    start = rng.integers(len(_white_noise()) - steps)
-    return _white_noise()[start : start + steps]
-
-
-@cache
-def _white_noise() -> torch.Tensor:
-    samples = torch.randn(120 * SAMPLE_RATE, generator=torch.Generator().manual_seed(0))
-    power = mel_power(samples)
-    return power / power.mean(0)
-
-
-@cache
-def _hertz() -> np.ndarray:
-    """The middle of each band."""
-    filters = mel_filters().numpy()
-    return np.fft.rfftfreq(WINDOW, 1 / SAMPLE_RATE) @ filters / filters.sum(0)
+def _some_words(labels: Labels, edges: np.ndarray, rng: Rng) -> tuple[int, int]:
+    """One to three, as an editor would cut them out: with no margin."""
+    indices = labels.word_indices
+    first = rng.choice(indices[indices >= 0]) if indices.max() >= 0 else indices.max()
+    inside = np.flatnonzero((indices >= first) & (indices <= first + rng.choice([0, 0, 1, 2])))
+    return round(edges[inside[0]] + rng.normal()), round(edges[inside[-1] + 1] + rng.normal())

@@ -1,25 +1,25 @@
-"""What is known of any language before anything has been learned."""
+"""The flat start's first emission scores, from what is true of any language."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import torch
 
+from aligncli.acoustic.features import SUBFRAMES
 from aligncli.acoustic.inventory import PAUSE, Inventory
-from aligncli.acoustic.mels import BANDS, STEPS_PER_FRAME
-from aligncli.training.examples import LONGEST_EXAMPLE, Example
+from aligncli.training.cache import MAX_EXAMPLE, Example
 
-VOWEL_BANDS = slice(2, 26)
+VOWEL_BANDS = slice(2, 26)  # about 250 to 2,700 Hz, which hold the first two formants
 
 
 def first_guess(mels: torch.Tensor, vowels: torch.Tensor) -> torch.Tensor:
     """Scores [frames, phones]: pauses are quiet, and vowels are loud."""
-    frames = mels.view(-1, STEPS_PER_FRAME, BANDS)
+    frames = mels.unflatten(0, (-1, SUBFRAMES))
     scores, loudness = torch.zeros(len(frames), len(vowels)), frames.mean((1, 2))
     quiet = 0.75 * loudness.quantile(0.1) + 0.25 * loudness.quantile(0.9)
     scores[:, PAUSE] = (4 * (quiet - loudness)).clamp(-2, 1)
     # A sentence's two ends hold its phones near their places. A longer stretch needs syllables.
-    if len(frames) > LONGEST_EXAMPLE:
+    if len(frames) > MAX_EXAMPLE:
         voice = frames[:, :, VOWEL_BANDS].mean((1, 2))
         low, high = voice.quantile(torch.tensor([0.05, 0.9]))
         level = (voice - low) / (high - low + 1e-6)
@@ -34,13 +34,13 @@ def find_vowels(inventory: Inventory, sample: Sequence[Example]) -> torch.Tensor
     The two tend to alternate, which the lowest eigenvector of who follows whom brings out, and
     most words begin with a consonant.
     """
-    sounds = np.array(inventory.sounds)
-    words = [sounds[list(word[0])] for example in sample for word in example.words if word]
-    neighbours = np.full((sounds.max() + 1,) * 2, 1e-3)
+    bases = np.array(inventory.bases)
+    words = [bases[list(x)] for example in sample for w in example.words for x in w.variants[:1]]
+    neighbours = np.full((bases.max() + 1,) * 2, 1e-3)
     for word in words:
         np.add.at(neighbours, (word[:-1], word[1:]), 1)
     neighbours += neighbours.T
     counts = neighbours.sum(1)
     sides = np.sign(np.linalg.eigh(neighbours / np.sqrt(np.outer(counts, counts) + 25))[1][:, 0])
     consonants = 1 if sum(sides[word[0]] for word in words) > 0 else -1
-    return torch.from_numpy(-consonants * sides[sounds]).float()
+    return torch.from_numpy(-consonants * sides[bases]).float()

@@ -1,39 +1,63 @@
-"""A model labels its own examples, for the next lesson to learn from."""
+"""A model labels its own examples, for the next stage of training to learn from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import torch
 
 from aligncli.acoustic.inventory import PAUSE
-from aligncli.matching.graph import SILENCE, Variants
+from aligncli.matching.graph import SILENCE
 from aligncli.matching.matcher import Match, Matcher
-from aligncli.training.examples import Labels
-from aligncli.training.landmarks import landmarks
+from aligncli.threads import ordered_map
+from aligncli.training.cache import Example, FeatureCache, Labels
+from aligncli.training.landmarks import Landmarks
+from aligncli.training.training_set import TrainingSet
 
-LEAST_TRUSTED = 0.2  # a word's confidence: low, since hard words teach the most
-LEAST_SHARE = 0.5  # of an example's words that must be trusted
+MIN_CONFIDENCE = 0.2  # of a word to learn from: low, since hard words teach the most
+MIN_TRUSTED_SHARE = 0.5  # of an example's words, below which its transcript is probably wrong
+
+Labeller = Callable[[Example, Match, torch.Tensor], Labels]  # also given the example's mels
 
 
-def match_one(matcher: Matcher, mels: torch.Tensor, words: Sequence[Variants]) -> Match:
-    heard, spans = matcher.model.hear([mels.to(matcher.model.device)])
-    return matcher.match(heard, spans, [words])[0]
+def label(
+    data: TrainingSet, matcher: Matcher, numbers: Sequence[int], labeller: Labeller | None = None
+) -> None:
+    """Align the examples and store their labels, which by default are at the landmarks."""
+    landmarks = Landmarks(matcher.model.inventory)
+
+    def label_one(number: int) -> None:
+        example = data.cache[number]
+        mels = data.cache.mels(example)
+        match = matcher.match_one(matcher.model.encode_one(mels), example.words)
+        data.cache.write_labels(
+            number,
+            labeller(example, match, mels) if labeller else landmark_labels(match, mels, landmarks),
+        )
+
+    for done, _ in enumerate(ordered_map(label_one, numbers, data.settings.threads), 1):
+        data.settings.report("Labelling", done, len(numbers))
 
 
-def landmark_labels(match: Match, mels: torch.Tensor) -> Labels:
+def landmark_labels(match: Match, mels: torch.Tensor, landmarks: Landmarks) -> Labels:
     """The model's own segments, moved to their landmarks, with a pause in any room at the ends."""
     edges = np.r_[0, landmarks(mels.numpy(), match.edges, match.phones), match.edges[-1]]
-    words, phones = np.r_[SILENCE, match.owners, SILENCE], np.r_[PAUSE, match.phones, PAUSE]
+    words, phones = np.r_[SILENCE, match.word_indices, SILENCE], np.r_[PAUSE, match.phones, PAUSE]
     kept = slice(int(edges[1] < 1), len(words) - int(edges[-1] - edges[-2] < 1))
     words, phones = words[kept], phones[kept]
     edges = np.r_[0, edges[1:][kept][:-1], edges[-1]]
 
-    trusted = (words == SILENCE) | np.isin(words, match.judged[match.confidences > LEAST_TRUSTED])
+    confident = match.fit.words[match.fit.confidences > MIN_CONFIDENCE]
+    trusted = (words == SILENCE) | np.isin(words, confident)
     placed = trusted[:-1] & trusted[1:] & ((phones[:-1] != PAUSE) | (phones[1:] != PAUSE))
     return Labels(words, phones, edges, trusted, placed)
 
 
-def belongs(labels: Labels, words: Sequence[Variants]) -> bool:
-    """Whether enough of the transcript was heard for the example to be of use."""
-    heard = np.unique(labels.words[labels.trusted & (labels.words >= 0)])
-    return len(heard) >= LEAST_SHARE * sum(map(bool, words))
+def believed(cache: FeatureCache, numbers: Iterable[int]) -> list[int]:
+    """The labelled examples in which enough of the transcript was found."""
+
+    def is_believed(number: int) -> bool:
+        labels, words = cache.labels(number), cache[number].words
+        found = np.unique(labels.word_indices[labels.trusted & (labels.word_indices >= 0)])
+        return len(found) >= MIN_TRUSTED_SHARE * sum(bool(word.variants) for word in words)
+
+    return list(filter(is_believed, numbers))

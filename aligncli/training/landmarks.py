@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aligncli.acoustic.inventory import PAUSE
-from aligncli.acoustic.mels import STEPS_PER_FRAME
-from aligncli.matching.matcher import moved
+from aligncli.acoustic.features import SUBFRAMES
+from aligncli.acoustic.inventory import PAUSE, Inventory
+from aligncli.matching.refinement import shift_edges
 
 
 class View(NamedTuple):
@@ -27,6 +27,14 @@ BETWEEN_PHONES = View(10, 0.45, 0.2, 0.1)  # a transition belongs to the louder 
 BESIDE_PAUSE = View(60, 1.0, 0.4, 0.0)  # the whole phone, or its echo and breath would pass for it
 
 
+class Landmarks:
+    def __init__(self, inventory: Inventory) -> None:
+        pass
+
+    def __call__(self, mels: np.ndarray, edges: np.ndarray, phones: np.ndarray) -> np.ndarray:
+        return landmarks(mels, edges, phones)
+
+
 def landmarks(mels: np.ndarray, edges: np.ndarray, phones: np.ndarray) -> np.ndarray:
     """Edges [segments + 1], in frames, for mels [steps, bands].
 
@@ -35,14 +43,14 @@ def landmarks(mels: np.ndarray, edges: np.ndarray, phones: np.ndarray) -> np.nda
     margin = BESIDE_PAUSE.reach
     silence = np.quantile(mels[::4], 0.05, axis=0, keepdims=True).repeat(margin, 0)
     mels, phones = np.concatenate([silence, mels, silence]), np.r_[PAUSE, phones, PAUSE]
-    steps = np.r_[0, margin + edges * STEPS_PER_FRAME, len(mels)]
+    steps = np.r_[0, margin + edges * SUBFRAMES, len(mels)]
     lengths, pauses = np.diff(steps), (phones[:-1] == PAUSE) + (phones[1:] == PAUSE).astype(int)
     shifts = np.zeros(len(edges))
     for count, view in enumerate([BETWEEN_PHONES, BESIDE_PAUSE]):
         at = np.flatnonzero(pauses == count)
         shifts[at] = _shifts(mels, steps[at + 1], lengths[at], lengths[at + 1], view)
-    padded = moved(steps / STEPS_PER_FRAME, shifts / STEPS_PER_FRAME)
-    return (padded[1:-1] - margin / STEPS_PER_FRAME).clip(edges[0], edges[-1])
+    padded = shift_edges(steps / SUBFRAMES, shifts / SUBFRAMES)
+    return (padded[1:-1] - margin / SUBFRAMES).clip(edges[0], edges[-1])
 
 
 def _shifts(

@@ -1,78 +1,89 @@
-"""What the networks learn from. Every lesson is a cross-entropy; they differ in their targets."""
+"""The training losses. Each is a cross-entropy over the keys, and they differ in their targets."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import torch
 
 from aligncli.acoustic.encoder import Distance
+from aligncli.acoustic.features import SUBFRAMES
 from aligncli.acoustic.inventory import PAUSE, STATES, Units
-from aligncli.acoustic.mels import STEPS_PER_FRAME
 from aligncli.acoustic.model import Model
 from aligncli.acoustic.packing import Span
-from aligncli.acoustic.refiner import REACH, shifts
-from aligncli.matching.graph import FIRST_KEY, Graph, Variants, build_graph, fill_any_sound
+from aligncli.matching.graph import FIRST_KEY, build_graph
+from aligncli.matching.scoring import fill_first_columns
+from aligncli.matching.viterbi import with_prior
 from aligncli.search import best_paths
-from aligncli.training.augment import Rng, augment, background, retime
-from aligncli.training.examples import Labels
-from aligncli.training.gaussians import Gaussians, occupancy
+from aligncli.training.augment import Augmenter
+from aligncli.training.cache import Labels
+from aligncli.training.gmm import COSTS, GMM, key_posteriors
+from aligncli.training.precision import mixed_precision
+from aligncli.training.sampling import Labelled, Rng, Transcribed
 
 EDGE_STATE = 3.0  # frames that a phone's first and last state take at most
 SEARCH_ERROR = 1.2  # frames by which the search misses a boundary, on average
-BOUNDARY_WEIGHT = 0.5
-
-
-class Transcribed(NamedTuple):
-    mels: torch.Tensor
-    words: Sequence[Variants]
-
-
-class Labelled(NamedTuple):
-    mels: torch.Tensor
-    labels: Labels
+BOUNDARY_WEIGHT = 0.5  # of the refiner's loss, which also shapes the queries that it reads
+PRIOR_WEIGHT = 1.0  # as published
 
 
 def warm_start_loss(
-    model: Model, batch: Sequence[Transcribed], distance: Distance, rng: Rng, teacher: Gaussians
+    model: Model,
+    batch: Sequence[Transcribed],
+    distance: Distance,
+    rng: Rng,
+    augmenter: Augmenter,
+    teacher: GMM,
 ) -> torch.Tensor:
-    """Agree with the Gaussians, who hear the speech clean."""
-    scores, spans, graphs, units = _listen(model, batch, distance, rng)
+    """Against the GMM's state posteriors, which come from the unaugmented audio."""
+    units = model.encoder.units()
+    graphs = [build_graph(words, units, COSTS, exact=True) for _, words in batch]
+    scores, spans = _scores(model, [augmenter.revoice(x.mels, rng) for x in batch], units, distance)
     targets = torch.zeros(len(scores), FIRST_KEY + scores.shape[1])
     for (mels, _), graph, (start, end) in zip(batch, graphs, spans, strict=True):
-        targets[start:end] = occupancy(teacher.scores(mels, units), graph)
+        targets[start:end] = key_posteriors(teacher.scores(mels, units), graph)
     return _key_loss(scores, targets[:, FIRST_KEY:], units)
 
 
 def forward_sum_loss(
-    model: Model, batch: Sequence[Transcribed], distance: Distance, rng: Rng, binarisation: float
+    model: Model,
+    batch: Sequence[Transcribed],
+    distance: Distance,
+    rng: Rng,
+    augmenter: Augmenter,
+    binarisation: float,
 ) -> torch.Tensor:
-    """Raise the sum over all paths and, by the weight of `binarisation`, the best path alone.
+    """The forward-sum loss and, by the weight of `binarisation`, that of the Viterbi path alone.
 
-    The gradient of the forward sum is each key's share of each frame, so that is the target.
+    Both see the attention with the beta-binomial prior, whose clock stops in pauses. The gradient
+    of the forward sum is each key's posterior in each frame, so that is the target.
     """
-    scores, spans, graphs, units = _listen(model, batch, distance, rng)
+    units = model.encoder.units()
+    graphs = [build_graph(words, units, COSTS, exact=True) for _, words in batch]
+    scores, spans = _scores(model, [augmenter.revoice(x.mels, rng) for x in batch], units, distance)
     table = torch.nn.functional.pad(scores.detach().cpu(), (FIRST_KEY, 0))
-    fill_any_sound(table, len(model.membership))
-    nodes = best_paths(table, spans, [graph.lattice for graph in graphs]).numpy()
+    fill_first_columns(table, len(model.base_means), COSTS)
+    speaking = table[:, FIRST_KEY:].argmax(1) // STATES != PAUSE
     targets = torch.zeros_like(table)
     for graph, (start, end) in zip(graphs, spans, strict=True):
-        if nodes[start] >= 0:
-            targets[start:end] = (1 - binarisation) * occupancy(table[start:end], graph)
-            best = graph.lattice.keys[nodes[start:end]].astype(np.int64)
-            targets[np.arange(start, end), best] += binarisation
+        own, clock = table[start:end], speaking[start:end].float()
+        targets[start:end] = (1 - binarisation) * key_posteriors(own, graph, PRIOR_WEIGHT, clock)
+        if binarisation:
+            by_node, lattice = with_prior(own, graph, PRIOR_WEIGHT, clock)
+            nodes = best_paths(by_node, [(0, len(own))], [lattice]).numpy()
+            found = np.flatnonzero(nodes >= 0)
+            targets[start + found, graph.lattice.keys[nodes[found]].astype(int)] += binarisation
     return _key_loss(scores, targets[:, FIRST_KEY:], units)
 
 
 def label_loss(
     model: Model, batch: Sequence[Labelled], distance: Distance, rng: Rng
 ) -> torch.Tensor:
-    """Find the labelled states and boundaries again in speech that has been made harder."""
-    batch = [_vary(*item, rng) for item in batch]
+    """Against stored labels: their states for the encoder, and their boundaries for the refiner."""
     units = model.encoder.units()
-    keys = [_frame_keys(labels, len(mels) // STEPS_PER_FRAME, units) for mels, labels in batch]
-    heard, spans = model.hear([mels.to(model.device) for mels, _ in batch])
-    queries, features = model.split(heard)
+    keys = [_frame_keys(labels, len(mels) // SUBFRAMES, units) for mels, labels in batch]
+    with mixed_precision(model.device):
+        encoded, spans = model.encode([mels for mels, _ in batch])
+    queries, features = model.split(encoded.float())
     scores = model.encoder.scores(queries, model.encoder.keys(units), distance)
     targets = torch.zeros(scores.shape)
     times, phones = [], []
@@ -86,68 +97,49 @@ def label_loss(
     return _key_loss(scores, targets, units) + BOUNDARY_WEIGHT * boundaries
 
 
-def _listen(
-    model: Model, batch: Sequence[Transcribed], distance: Distance, rng: Rng
-) -> tuple[torch.Tensor, list[Span], list[Graph], Units]:
-    """The scores of mildly changed speech, with each transcript's span of them and its graph."""
-    units = model.encoder.units()
-    graphs = [build_graph(words, units, exact=True) for _, words in batch]
-    packed, spans = model.pack([augment(mels, rng, False).to(model.device) for mels, _ in batch])
-    scores = model.encoder.scores(
-        model.encoder.queries(packed), model.encoder.keys(units), distance
-    )
-    return scores, spans, graphs, units
+def _scores(
+    model: Model, mels: Sequence[torch.Tensor], units: Units, distance: Distance
+) -> tuple[torch.Tensor, list[Span]]:
+    packed, spans = model.pack(mels)
+    encoder = model.encoder
+    with mixed_precision(model.device):
+        queries = encoder.queries(packed)
+    return encoder.scores(queries.float(), encoder.keys(units), distance), spans
 
 
 def _key_loss(scores: torch.Tensor, targets: torch.Tensor, units: Units) -> torch.Tensor:
     targets = targets.to(scores.device)
-    if units.radius:  # half goes to the phone with no context, which keeps both on one scale
+    if units.radius:  # half goes to the monophone, which keeps both kinds of key on one scale
         plain = torch.tensor(units.phones)[:, None] * STATES + torch.arange(STATES)
         targets = targets.index_add(1, plain.flatten().to(scores.device), targets) / 2
-    # With the keys' frequencies given for free, scores learn to be likelihoods: otherwise
-    # the search would favour common phones.
+    # With the keys' log priors added, scores learn to be likelihoods. As posteriors, they would
+    # make the search favour common phones.
     counts = targets.sum(0)
-    log_chances = (scores + (counts + 0.1).log()).log_softmax(1)
-    return -torch.dot(log_chances.flatten(), targets.flatten()) / (counts.sum() + 1)
+    log_posteriors = (scores + (counts + 0.1).log()).log_softmax(1)
+    return -torch.dot(log_posteriors.flatten(), targets.flatten()) / (counts.sum() + 1)
 
 
 def _boundary_loss(
     model: Model, features: torch.Tensor, times: np.ndarray, phones: np.ndarray, rng: Rng
 ) -> torch.Tensor:
-    errors = rng.laplace(0, SEARCH_ERROR, len(times)).clip(1 - REACH, REACH - 1)
-    frames = np.rint(times + errors).astype(np.int64)
+    """The refiner must find each boundary from a frame that is as far out as the search's are."""
+    refiner = model.refiner
+    errors = rng.laplace(0, SEARCH_ERROR, len(times))
+    frames = np.rint(times + errors.clip(1 - refiner.max_shift, refiner.max_shift - 1)).astype(int)
     frame, wanted, pairs = (
         torch.from_numpy(column).to(model.device) for column in (frames, times - frames, phones)
     )
-    logits = model.refiner.logits(features, frame, model.encoder.sounds[pairs])
-    nearness = 1 - (shifts(model.device) - wanted.float()[:, None]).abs() * STEPS_PER_FRAME
+    logits = refiner.logits(features, frame, model.encoder.bases[pairs])
+    nearness = 1 - (refiner.shifts - wanted.float()[:, None]).abs() * SUBFRAMES
     return -(logits.log_softmax(1) * nearness.clamp(min=0)).sum() / (len(times) + 1)
-
-
-def _vary(mels: torch.Tensor, labels: Labels, rng: Rng) -> Labelled:
-    """Another tempo, voice and channel. Some are cut short, as clips of single words are."""
-    frames, edges = len(mels) // STEPS_PER_FRAME, labels.edges
-    if rng.random() < 0.02:
-        frames, pause = int(rng.integers(50, 400)), np.array([PAUSE])
-        room = Labels(pause - 1, pause, np.array([-9.0, frames + 9]), pause == PAUSE, pause[:0])
-        return Labelled(background(frames * STEPS_PER_FRAME, rng), room)
-    if rng.random() < 0.5:
-        mels, edges = retime(mels, edges, rng)
-        frames = len(mels) // STEPS_PER_FRAME
-    if rng.random() < 0.3 and frames > 60:
-        length = rng.integers(50, min(frames, 300))
-        start = rng.integers(frames - length)
-        mels, edges = mels[start * STEPS_PER_FRAME :][: length * STEPS_PER_FRAME], edges - start
-    varied = Labels(labels.words, labels.phones, edges, labels.trusted, labels.placed)
-    return Labelled(augment(mels, rng), varied)
 
 
 def _frame_keys(labels: Labels, frames: int, units: Units) -> np.ndarray:
     """The key that each frame should choose, or -1 where the labels are not to be trusted."""
-    numbers = labels.phones.copy()
+    numbers, indices = labels.phones.copy(), labels.word_indices
     if units.radius:
-        for word in np.unique(labels.words[labels.words >= 0]):
-            numbers[labels.words == word] = units.of(labels.phones[labels.words == word].tolist())
+        for word in np.unique(indices[indices >= 0]):
+            numbers[indices == word] = units.of(labels.phones[indices == word].tolist())
     middles = np.arange(frames) + 0.5
     segments = (np.searchsorted(labels.edges, middles) - 1).clip(0, len(numbers) - 1)
     start, end = labels.edges[segments], labels.edges[segments + 1]

@@ -7,23 +7,24 @@ import numpy as np
 import torch
 
 from aligncli.acoustic.encoder import STRIDE
+from aligncli.acoustic.features import FRAME_RATE
 from aligncli.acoustic.inventory import Units
-from aligncli.acoustic.mels import FRAME_RATE
+from aligncli.acoustic.model import Model
 from aligncli.matching.cutting import Cutter
-from aligncli.matching.graph import least_frames
-from aligncli.training.examples import LONGEST_EXAMPLE, Example, Examples
+from aligncli.matching.words import min_frames
+from aligncli.training.cache import MAX_EXAMPLE, Example, FeatureCache
 
-END = 45 * FRAME_RATE
+END = 45 * FRAME_RATE  # in longer, an even speaking rate would put words too far out
 
 
 def ends(example: Example) -> list[Example]:
-    """Its beginning and its end, which can teach before anything is known about where to cut.
+    """Its beginning and its end, to learn from before anything is known about where to cut.
 
     Each gets its share of the words, which is a little wrong only on the side that was cut.
     """
     if example.frames <= 1.5 * END:
         return [example]
-    needs = np.cumsum([least_frames(word) for word in example.words])
+    needs = np.cumsum([word.min_frames() for word in example.words])
     share = needs[-1] * END / example.frames
     first, last = np.searchsorted(needs, [share, needs[-1] - share])
     return [
@@ -34,8 +35,8 @@ def ends(example: Example) -> list[Example]:
 
 def pieces(
     example: Example,
-    examples: Examples,
-    units: Callable[[], Units],
+    cache: FeatureCache,
+    model: Model,
     scores: Callable[[torch.Tensor, Units], torch.Tensor],
 ) -> Iterator[Example]:
     """Cut it wherever `scores` of mels lead. Pieces that cannot be aligned are left out."""
@@ -44,13 +45,14 @@ def pieces(
         return replace(example, start=example.start + frames.start, end=example.start + frames.stop)
 
     def scores_of(frames: range, known: Units) -> torch.Tensor:
-        return scores(examples.mels(part(frames)), known)
+        return scores(cache.mels(part(frames)), known)
 
-    for piece in Cutter(example.frames, example.words, units, scores_of).pieces(
-        longest=LONGEST_EXAMPLE
-    ):
+    cutter = Cutter(
+        example.frames, example.words, model.config.costs, model.encoder.units, scores_of
+    )
+    for piece in cutter.pieces(longest=MAX_EXAMPLE):
         words = [example.words[index] for index in piece.words]
-        if any(words) and sum(map(least_frames, words)) <= len(piece.frames):
-            # On the stride, a piece is heard as `align` hears it within the whole.
+        if any(word.variants for word in words) and min_frames(words) <= len(piece.frames):
+            # On the stride, a piece is encoded as `align` encodes it within the whole.
             start = piece.frames.start - piece.frames.start % STRIDE
             yield replace(part(range(start, piece.frames.stop)), words=words)

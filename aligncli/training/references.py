@@ -8,14 +8,16 @@ from pathlib import Path
 import numpy as np
 from praatio.utilities.constants import Interval
 
+from aligncli.acoustic.features import FRAME_RATE
 from aligncli.acoustic.inventory import PAUSE
-from aligncli.acoustic.mels import FRAME_RATE
 from aligncli.corpus import Input, Recording, Utterance
+from aligncli.corpus.aligned_tiers import find_textgrids, read_speaker_tiers
 from aligncli.errors import InputError, SetupError
-from aligncli.evaluation import Boundary, find_textgrids, phone_boundaries, read_speaker_tiers
+from aligncli.evaluation import Boundary, phone_boundaries
 from aligncli.matching.graph import SILENCE
-from aligncli.matching.matcher import SHORTEST, Match
-from aligncli.training.examples import Example, Labels
+from aligncli.matching.matcher import Match
+from aligncli.matching.refinement import MIN_SEGMENT
+from aligncli.training.cache import Example, Labels
 
 UNMOVED = 0.002  # seconds from the model's boundary, within which the person left it as it was
 OVERLOOKED = 0.01  # seconds by which one that was left may still be out
@@ -101,12 +103,12 @@ def corrected_labels(match: Match, boundaries: Sequence[Boundary]) -> Labels:
             times[side], known[side] = boundary.reference * FRAME_RATE, True
 
     # Phones and the gaps around them in turn, less the gaps that turn out to be empty.
-    spoken = match.owners != SILENCE
+    spoken = match.word_indices != SILENCE
     edges = np.r_[0, times[spoken].flatten(), match.edges[-1]].clip(0, match.edges[-1])
     edges, sure = np.maximum.accumulate(edges), np.r_[True, known[spoken].flatten(), True]
     words, phones = np.full(len(edges) - 1, SILENCE), np.full(len(edges) - 1, PAUSE)
-    words[1::2], phones[1::2] = match.owners[spoken], match.phones[spoken]
-    kept = (np.diff(edges) >= SHORTEST) | (words != SILENCE)
+    words[1::2], phones[1::2] = match.word_indices[spoken], match.phones[spoken]
+    kept = (np.diff(edges) >= MIN_SEGMENT) | (words != SILENCE)
     trusted = (sure[:-1] & sure[1:])[kept]
     return Labels(
         words[kept], phones[kept], np.r_[0, edges[1:][kept]], trusted, sure[1:][kept][:-1]

@@ -1,40 +1,64 @@
-"""A new model, from audio and text alone.
+"""A model for a corpus, from its audio and text alone.
 
-Gaussians find the phones roughly, and teach the encoder, which then finds them by itself. Its
-boundaries are moved to landmarks, and both networks learn those from noisier and stranger speech.
+First the encoder learns to find the phones: from a trained model or, with none, from a GMM-HMM.
+Then come rounds of self-training, in which the model labels the corpus, each boundary moves to its
+acoustic landmark, and both networks learn those labels from augmented audio.
 """
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from aligncli.acoustic.device import choose_device
 from aligncli.acoustic.encoder import PRESETS, Distance, EncoderConfig
-from aligncli.acoustic.mels import FRAME_RATE
-from aligncli.acoustic.model import Model, ModelConfig, choose_device
-from aligncli.acoustic.model_file import model_bytes
+from aligncli.acoustic.features import FRAME_RATE
+from aligncli.acoustic.model import Model, ModelConfig
+from aligncli.acoustic.model_file import BUNDLED, load_model, model_bytes
 from aligncli.corpus import Failure, Input
-from aligncli.files import write_atomically
+from aligncli.errors import InputError, SetupError
+from aligncli.files import digest_file, write_atomically
 from aligncli.matching.matcher import Matcher
 from aligncli.text import ARPABET, Lexicon, Pronunciation, Spelling
+from aligncli.text.languages import ENGLISH, find_language
 from aligncli.text.phones import NOISES, PAUSES
+from aligncli.training.augment import Augmenter
+from aligncli.training.cache import Example
 from aligncli.training.calibration import calibrate
-from aligncli.training.examples import Example
-from aligncli.training.gaussians import Gaussians
-from aligncli.training.labelling import landmark_labels
+from aligncli.training.gmm import GMM
+from aligncli.training.labelling import believed, label
 from aligncli.training.losses import forward_sum_loss, label_loss, warm_start_loss
 from aligncli.training.pieces import ends
-from aligncli.training.preparation import collect_phones
-from aligncli.training.workshop import Settings, Workshop, open_workshop
+from aligncli.training.settings import Settings
+from aligncli.training.trainer import Trainer
+from aligncli.training.training_set import TrainingSet, open_training_set
+from aligncli.training.transfer import transfer
 
-STEPS_FOR_AN_HOUR, GROWTH = 1700, 0.32  # ten times the speech takes about twice the steps
-# The early lessons are sized for a course of at most this many steps. In longer ones the search
+STEPS_FOR_AN_HOUR, GROWTH = 1700, 0.32  # from nothing: ten times the speech takes twice the steps
+TUNING_STEPS_FOR_AN_HOUR, TUNING_GROWTH = 800, 0.5  # from a trained model
+# The early stages are sized for a run of at most this many steps. In longer ones the search
 # settles on boundaries of its own, too far from their landmarks to be drawn back.
-EARLY_COURSE = 2700
+EARLY_STEPS = 2700
 EARLY_EXAMPLES = 4000  # the short early rounds would not get through more
-GAUSSIAN_FRAMES = 25 * 60 * FRAME_RATE  # more teaches them nothing
+GMM_FRAMES = 25 * 60 * FRAME_RATE  # for 40 phones; more does not improve it
+MIN_MINUTES = 3  # for a flat start, which gives nonsense from 42 s and works from 4 minutes
+MIN_RECOGNISED = 0.6  # of the phones, for a trained model's keys to be a better start than none
+
+
+@dataclass(frozen=True)
+class Design:
+    """The model to make."""
+
+    letters: bool = False
+    entries: Mapping[str, tuple[Pronunciation, ...]] = field(default_factory=dict)
+    language: str | None = None
+    distance: Distance = "l2"
+    encoder: EncoderConfig = PRESETS["residual"]  # where there is no base model to give it
+    origin: str = ""
 
 
 class Trained(NamedTuple):
@@ -43,78 +67,159 @@ class Trained(NamedTuple):
     left_out: list[Example]  # those whose transcripts the model came to disbelieve
 
 
-def spelling_for(entries: Mapping[str, tuple[Pronunciation, ...]]) -> Spelling:
-    """A dictionary in stressed ARPAbet amends the built-in English. Any other stands alone."""
-    used = {phone for variants in entries.values() for variant in variants for phone in variant}
-    english = used - NOISES - PAUSES <= {*ARPABET} and any(phone[-1].isdigit() for phone in used)
-    return "english" if english or not entries else "dictionary"
-
-
 def train(
     corpus: Iterable[Input],
     out: Path,
-    spelling: Spelling = "english",
-    entries: Mapping[str, tuple[Pronunciation, ...]] | None = None,
-    encoder: EncoderConfig = PRESETS["residual"],
-    distance: Distance = "l2",
+    design: Design = Design(),  # noqa: B008
+    base: Path | None = BUNDLED,
     settings: Settings = Settings(),  # noqa: B008
 ) -> Trained:
-    device = choose_device(settings.device)
-    with open_workshop(out, corpus, settings, (spelling, entries, encoder, distance)) as shop:
-        phones = collect_phones(shop.utterances, Lexicon(spelling, entries))
-        phones |= set(ARPABET if spelling == "english" else ())
-        model = Model(ModelConfig(encoder, sorted(phones), spelling, distance, dict(entries or {})))
+    """With no `base`, the networks start from random weights."""
+    device, start = choose_device(settings.device), load_model(base) if base else None
+    with open_training_set(out, corpus, settings, (design, base and digest_file(base))) as data:
+        config = _config(design, data, start)
+        model, recognised = transfer(start, config) if start else (Model(config), 0.0)
         model.to(device).requires_grad_(False)
-        shop.read(Lexicon(spelling, entries, phones), model)
-        gaussians, numbers = _warm_start(shop, model)
-
-        steps = STEPS_FOR_AN_HOUR * shop.hours**GROWTH
-        course, speech = shop.course(model, steps), shop.transcribed(numbers)
-        early = min(1, EARLY_COURSE / course.steps)
-        warm_start = partial(warm_start_loss, teacher=gaussians)
-        course.teach(0.12 * early, (8e-3, 2e-3), speech, warm_start)
-        # Briefly, because these losses mend gross errors but let boundaries drift.
-        for rates, binarisation in ((1e-3, 1e-3), 0.0), ((1e-3, 2e-4), 0.5):
-            loss = partial(forward_sum_loss, binarisation=binarisation)
-            course.teach(0.015 * early, rates, speech, loss)
-        # Each round's labels start nearer their landmarks than those of the round before.
-        some = numbers[:: 1 + len(numbers) // EARLY_EXAMPLES]
-        for share, chosen, matcher in (
-            (0.1 * early, some, Matcher(model, distance, refine=False, exact=True)),
-            (0.15 * early, some, Matcher(model, distance, exact=True)),
-            (1 - 0.4 * early, numbers, Matcher(model, distance)),
-        ):
-            if not course.is_ahead:
-                shop.label(matcher, chosen, lambda _, match, mels: landmark_labels(match, mels))
-            believed = shop.believed(chosen)
-            course.teach(share, (6e-3, 1e-4), shop.labelled(believed or chosen), label_loss)
-
-        trials = 20 + course.steps // 3
-        calibrate(model, shop.examples, believed or numbers, trials, settings.seed, shop.threads)
+        data.read(model)
+        if recognised >= MIN_RECOGNISED:
+            numbers, trusted = _from_trained(model, data)
+        else:
+            numbers, trusted = _from_flat_start(model, data)
         write_atomically(out, model_bytes(model))
-        left_out = [shop.examples[number] for number in sorted({*numbers} - {*believed})]
-        return Trained(shop.hours, shop.failures, left_out)
+        left_out = [data.cache[number] for number in sorted({*numbers} - {*trusted})]
+        return Trained(data.hours, data.failures, left_out)
 
 
-def _warm_start(shop: Workshop, model: Model) -> tuple[Gaussians, list[int]]:
-    """The Gaussians, and all the examples once they have cut the long ones."""
+def _config(design: Design, data: TrainingSet, base: Model | None) -> ModelConfig:
+    named = {utterance.language or design.language for utterance in data.utterances}
+    spelling, entries = _spelling(design, data, named != {None}), dict(design.entries)
+    language = design.language or (next(iter(named)) if len(named) == 1 else None) or ENGLISH
+    if base and base.config.spelling != "ipa" and not design.letters:  # the user's own model
+        spelling, entries = base.config.spelling, {**base.config.dictionary, **entries}
+    phones = set(base.config.phones if base and base.config.spelling == spelling else ())
+    if not (phones and spelling == "ipa"):  # which has a nearest phone for any other
+        phones |= data.phones(Lexicon(spelling, entries, None, language))
+        phones |= set(ARPABET if spelling == "english" else ())
+    return ModelConfig(
+        design.encoder,
+        sorted(phones),
+        spelling,
+        design.distance,
+        entries,
+        language=language,
+        languages=sorted(_codes(named)) if spelling == "ipa" else (),
+        origin=design.origin,
+    )
 
-    def fit(numbers: list[int]) -> Gaussians:
+
+def _spelling(design: Design, data: TrainingSet, has_language: bool) -> Spelling:
+    """A dictionary amends a named language, or English if it is in stressed ARPAbet."""
+    if design.letters:
+        return "letters"
+    if has_language:
+        return "ipa"
+    used = {phone for variants in design.entries.values() for x in variants for phone in x}
+    if used and not (used - NOISES - PAUSES <= {*ARPABET} and any(x[-1].isdigit() for x in used)):
+        return "dictionary"
+    # Only an inventory of labels as they are written can take in a front end's own tokens.
+    return "ipa" if all(isinstance(x.text, str) for x in data.utterances) else "english"
+
+
+def _codes(languages: Iterable[str | None]) -> set[str]:
+    codes = set()
+    for language in languages:
+        with suppress(InputError):  # reading lists its utterances as failures
+            codes.add(find_language(language or ENGLISH).code)
+    return codes
+
+
+def _from_trained(model: Model, data: TrainingSet) -> tuple[list[int], list[int]]:
+    """Fine-tune. Returns the examples, and those of them that were believed."""
+    distance = model.config.distance
+    numbers = data.cut(model, Matcher(model, distance).mel_scores)
+    augmenter = Augmenter(model, data, numbers)
+    steps = max(60, TUNING_STEPS_FOR_AN_HOUR * data.hours**TUNING_GROWTH)
+    trainer = Trainer(model, min(steps, STEPS_FOR_AN_HOUR * data.hours**GROWTH), data)
+    if model.config.spelling != "ipa":  # new keys, which must move to their sounds first
+        loss = partial(forward_sum_loss, augmenter=augmenter, binarisation=0.5)
+        trainer.run_stage(0.2, (3e-2, 1e-2), augmenter.transcribed(numbers), loss, only="embedding")
+    rest = 1 - trainer.reached / trainer.steps
+    rounds = [
+        (0.3 * rest, numbers, Matcher(model, distance, exact=True)),
+        (0.7 * rest, numbers, Matcher(model, distance)),
+    ]
+    return numbers, _self_train(trainer, data, augmenter, rounds, (1.5e-3, 5e-5))
+
+
+def _from_flat_start(model: Model, data: TrainingSet) -> tuple[list[int], list[int]]:
+    """Returns the examples, and those of them that were believed."""
+    if data.hours * 60 < MIN_MINUTES:
+        raise SetupError(
+            f"{data.hours * 3600:.0f} s is too little speech to learn from nothing, which "
+            f"takes {MIN_MINUTES} minutes. The bundled model needs less as a start: it serves the "
+            "default encoder, with --language, --letters or a dictionary in IPA"
+        )
+    gmm, numbers = _fit_gmm(model, data)
+    augmenter, distance = Augmenter(model, data, numbers), model.config.distance
+    trainer, speech = (
+        Trainer(model, STEPS_FOR_AN_HOUR * data.hours**GROWTH, data),
+        augmenter.transcribed(numbers),
+    )
+    early = min(1, EARLY_STEPS / trainer.steps)
+    warm_start = partial(warm_start_loss, augmenter=augmenter, teacher=gmm)
+    trainer.run_stage(0.12 * early, (8e-3, 2e-3), speech, warm_start)
+    # Briefly, because these losses mend gross errors but let boundaries drift.
+    for rates, binarisation in ((1e-3, 1e-3), 0.0), ((1e-3, 2e-4), 0.5):
+        loss = partial(forward_sum_loss, augmenter=augmenter, binarisation=binarisation)
+        trainer.run_stage(0.015 * early, rates, speech, loss)
+    # Each round's labels start nearer their landmarks than those of the round before.
+    some = numbers[:: 1 + len(numbers) // EARLY_EXAMPLES]
+    rounds = [
+        (0.1 * early, some, Matcher(model, distance, refine=False, exact=True)),
+        (0.15 * early, some, Matcher(model, distance, exact=True)),
+        (1 - 0.4 * early, numbers, Matcher(model, distance)),
+    ]
+    return numbers, _self_train(trainer, data, augmenter, rounds, (6e-3, 1e-4))
+
+
+def _self_train(
+    trainer: Trainer,
+    data: TrainingSet,
+    augmenter: Augmenter,
+    rounds: list[tuple[float, list[int], Matcher]],
+    rates: tuple[float, float],
+) -> list[int]:
+    """Each round has its share of the steps, its examples and what labels them. Then calibrate."""
+    for share, numbers, matcher in rounds:
+        if not trainer.is_ahead:
+            label(data, matcher, numbers)
+        trusted = believed(data.cache, numbers)
+        trainer.run_stage(share, rates, augmenter.labelled(trusted or numbers), label_loss)
+    calibrate(trainer.model, data, augmenter, trusted or numbers, 20 + trainer.steps // 3)
+    return trusted
+
+
+def _fit_gmm(model: Model, data: TrainingSet) -> tuple[GMM, list[int]]:
+    """The GMM, and all the examples once it has cut the long ones."""
+
+    def fit(numbers: list[int]) -> GMM:
         sample: list[Example] = []
-        for number in np.random.default_rng(shop.settings.seed).permutation(numbers):
-            sample += ends(shop.examples[number])
-            if sum(example.frames for example in sample) > GAUSSIAN_FRAMES:
+        for number in np.random.default_rng(data.settings.seed).permutation(numbers):
+            sample += ends(data.cache[number])
+            if sum(x.frames for x in sample) > GMM_FRAMES * max(
+                1, len(model.inventory.base_labels) / 40
+            ):
                 break
-        gaussians = Gaussians(model.inventory)
-        gaussians.fit(shop.examples, sample, shop.threads, shop.settings.report)
-        return gaussians
+        gmm = GMM(model.inventory)
+        gmm.fit(data.cache, sample, data.settings)
+        return gmm
 
-    numbers = shop.short + shop.long
-    gaussians = fit(numbers)
-    # Gaussians that had only the ends to learn from cut badly, but well enough to improve.
-    for _ in range(2 if shop.long else 0):
-        numbers = shop.short + shop.cut(model.encoder.units, gaussians.scores)
-        if len(shop.short) > len(numbers) / 2:
+    numbers = data.short + data.long
+    gmm = fit(numbers)
+    # A GMM that had only the ends to learn from cuts badly, but well enough to improve.
+    for _ in range(2 if data.long else 0):
+        numbers = data.cut(model, gmm.scores)
+        if len(data.short) > len(numbers) / 2:
             break
-        gaussians = fit(numbers)
-    return gaussians, numbers
+        gmm = fit(numbers)
+    return gmm, numbers

@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 import torch
 
+from aligncli.acoustic.costs import SearchCosts
 from aligncli.acoustic.inventory import PAUSE, STATES, Inventory, Units
 from aligncli.matching.anchors import _longest_rising, find_anchors
-from aligncli.matching.graph import ANY_SOUND, FIRST_KEY, SILENCE, build_graph
-from aligncli.matching.matcher import SHORTEST, moved
-from aligncli.matching.segments import Trace
-from aligncli.search import best_paths
+from aligncli.matching.graph import FILLER_KEY, FIRST_KEY, SILENCE, build_graph
+from aligncli.matching.refinement import MIN_SEGMENT, shift_edges
+from aligncli.matching.viterbi import NoPathError, viterbi
+from aligncli.matching.words import WordModel
 
 
 @pytest.mark.parametrize("radius", [0, 1])
@@ -25,9 +26,9 @@ def test_a_planted_reading_is_found_with_its_variants_pauses_and_skips(radius):
             for _ in range(rng.integers(1, 40))
         ]
         units = Units(inventory, radius)
-        graph = build_graph(words, units, exact=False)
+        graph = build_graph(list(map(WordModel, words)), units, SearchCosts(), exact=False)
         first, last = np.sort(rng.integers(len(words) + 1, size=2))
-        planted = []  # each frame's owner and unit; the pauses leave time for a skip
+        planted = []  # each frame's word and unit; the pauses leave time for a skip
         for index in [*range(first), None, *range(last, len(words))]:
             if index is None or rng.random() < 0.3:
                 planted += [(SILENCE, PAUSE, 20)]
@@ -36,22 +37,38 @@ def test_a_planted_reading_is_found_with_its_variants_pauses_and_skips(radius):
                     (index, unit, 2)
                     for unit in units.of(words[index][rng.integers(len(words[index]))])
                 ]
-        owners, keys = np.array(
+        indices, keys = np.array(
             [
-                (owner, FIRST_KEY + unit * STATES + state)
-                for owner, unit, n in planted
+                (word, FIRST_KEY + unit * STATES + state)
+                for word, unit, n in planted
                 for state in range(STATES)
                 for _ in range(n)
             ]
         ).T
         scores = torch.full((len(keys), FIRST_KEY + len(units.numbers) * STATES), -50.0)
         scores[range(len(keys)), keys] = 0
-        scores[owners == SILENCE, ANY_SOUND] = -10
+        scores[indices == SILENCE, FILLER_KEY] = -10
 
-        trace = Trace.through(graph, best_paths(scores, [(0, len(keys))], [graph.lattice]).numpy())
+        (path,) = viterbi(scores, [(0, len(keys))], [graph])
 
-        assert np.maximum(trace.owners, SILENCE).tolist() == owners.tolist()
-        assert trace.keys[owners >= 0].tolist() == keys[owners >= 0].tolist()
+        assert np.maximum(path.word_indices, SILENCE).tolist() == indices.tolist()
+        assert path.keys[indices >= 0].tolist() == keys[indices >= 0].tolist()
+
+
+def test_no_path_is_an_error_and_never_an_index():
+    units = Units(Inventory(["a"]), 0)
+    graph = build_graph([WordModel(((1, 1, 1),))], units, SearchCosts(), exact=True)
+    with pytest.raises(NoPathError):
+        viterbi(torch.zeros(5, FIRST_KEY + 2 * STATES), [(0, 5)], [graph])
+
+
+def test_an_excerpt_is_found_in_a_book():
+    rng = np.random.default_rng(0)
+    words = rng.integers(1, 12, (50_000, 4))
+    excerpt = words[31_000:31_040].flatten()
+    recognised = np.where(rng.random(160) < 0.1, rng.integers(1, 12, 160), excerpt)
+    anchors = find_anchors(recognised.repeat(5), words.tolist())
+    assert np.mean(anchors.frames // 20 + 31_000 == anchors.words) > 0.9
 
 
 def test_the_longest_rising_chain_equals_brute_force():
@@ -61,7 +78,7 @@ def test_the_longest_rising_chain_equals_brute_force():
         assert not any((np.diff(c) > 0).all() for c in combinations(values, len(chain) + 1))
 
 
-def test_anchors_survive_misheard_sounds_a_preamble_and_repetition():
+def test_anchors_survive_recognition_errors_a_preamble_and_repetition():
     rng = np.random.default_rng(0)
     sentences = rng.integers(1, 40, (20, 10, 4))
     words = sentences[rng.integers(20, size=1000)].reshape(-1, 4)
@@ -75,6 +92,13 @@ def test_moved_edges_keep_their_order_and_their_ends():
     rng = np.random.default_rng(0)
     for _ in range(200):
         edges = np.append(0, rng.integers(1, 5, rng.integers(1, 9)).cumsum())
-        found = moved(edges, rng.uniform(-6, 6, len(edges) - 2))
-        assert (found[0], found[-1]) == (0, edges[-1]) and np.diff(found).min() >= SHORTEST - 1e-9
-    assert moved(np.array([0, 10, 20, 30]), np.array([1.25, -2])).tolist() == [0, 11.25, 18, 30]
+        found = shift_edges(edges, rng.uniform(-6, 6, len(edges) - 2))
+        assert (found[0], found[-1]) == (0, edges[-1]) and np.diff(
+            found
+        ).min() >= MIN_SEGMENT - 1e-9
+    assert shift_edges(np.array([0, 10, 20, 30]), np.array([1.25, -2])).tolist() == [
+        0,
+        11.25,
+        18,
+        30,
+    ]

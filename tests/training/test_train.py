@@ -7,17 +7,16 @@ import soundfile
 import torch
 
 from aligncli import Aligner
-from aligncli.acoustic.encoder import PRESETS
-from aligncli.acoustic.mels import log_mels, mel_power
+from aligncli.acoustic.features import FeatureConfig, FeatureExtractor
 from aligncli.acoustic.model_file import load_model
 from aligncli.corpus import read_corpus
 from aligncli.evaluation import evaluate
 from aligncli.training.augment import retime
 from aligncli.training.landmarks import landmarks
+from aligncli.training.settings import Settings
 from aligncli.training.train import train
-from aligncli.training.workshop import Settings
 
-BRIEFLY = "--encoder", "nemo", "--effort", 0.02
+BRIEFLY = "--effort", 0.05
 
 
 def test_landmarks_find_an_abrupt_change_to_within_half_a_window():
@@ -27,7 +26,7 @@ def test_landmarks_find_an_abrupt_change_to_within_half_a_window():
         prepend=hum[:1]
     )
     samples = torch.where(time < 0.213, 1e-3 * hiss, torch.where(time < 0.567, hum, hiss))
-    mels = log_mels(mel_power(samples)).numpy()
+    mels = FeatureExtractor(FeatureConfig())(samples.numpy()).mels.numpy()
     for error in -3, 0, 3:
         found = landmarks(mels, np.array([0, 21 + error, 57 - error, 100]), np.array([0, 1, 2]))
         assert found.tolist() == pytest.approx([0, 21.3, 56.7, 100], abs=0.8)
@@ -50,8 +49,8 @@ def test_an_interrupted_run_resumes_to_the_same_model_on_any_number_of_cores(exa
             if (stage, done) == stop_at:
                 raise KeyboardInterrupt
 
-        settings = Settings(seed, effort=0.06, device="cpu", jobs=jobs, report=report)
-        train(read_corpus(example), tmp_path / name, encoder=PRESETS["nemo"], settings=settings)
+        settings = Settings(seed, effort=0.4, device="cpu", jobs=jobs, report=report)
+        train(read_corpus(example), tmp_path / name, settings=settings)
         return (tmp_path / name).read_bytes(), steps
 
     unbroken, all_steps = run("unbroken", jobs=1)
@@ -69,7 +68,7 @@ def test_bad_utterances_are_skipped_and_listed(cli, example, tmp_path):
     (corpus / "maps.flac").write_bytes(b"not audio")
     (corpus / "wind.txt").write_text("far too many words " * 99)
     result = cli("train", corpus, tmp_path / "model", *BRIEFLY)
-    assert result.exit_code == 1 and load_model(tmp_path / "model").config.spelling == "english"
+    assert result.exit_code == 1 and load_model(tmp_path / "model").config.language == "en"
     assert "maps: " in result.stderr and "wind: the text is too long" in result.stderr
 
 
@@ -79,6 +78,41 @@ def test_nothing_is_written_without_speech_or_over_another_kind_of_file(cli, exa
     result = cli("train", example / "wind.flac", tmp_path / "model", "--text", "[noise]")
     assert result.exit_code == 2 and "nothing to learn from" in result.stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_only_a_rerun_replaces_a_model(cli, example, tmp_path):
+    model, other = tmp_path / "mine.model", shutil.copytree(example, tmp_path / "other")
+    assert [cli("train", example, model, *BRIEFLY).exit_code for _ in range(2)] == [0, 0]
+    mine, base = model.read_bytes(), shutil.copy(model, tmp_path / "base.model")
+    for command, corpus, *options in (
+        ("adapt", example),
+        ("train", other),
+        ("train", example, "--from-scratch"),
+    ):
+        result = cli(command, corpus, model, *options, *BRIEFLY)
+        assert result.exit_code == 2 and model.read_bytes() == mine
+        assert "--model" in result.stderr and "--overwrite" in result.stderr
+    assert cli("train", other, model, "--overwrite", *BRIEFLY).exit_code == 0
+    assert cli("train", other, model, "--model", base, *BRIEFLY).exit_code == 2
+    assert model.read_bytes() != mine
+
+
+def test_a_second_run_leaves_a_running_ones_cache_alone(cli, example, tmp_path):
+    others = []
+
+    def report(stage, done, total):
+        if (stage, done) == ("Labelling", 1):
+            others.append(cli("train", example, tmp_path / "model", "--seed", 1))
+
+    train(read_corpus(example), tmp_path / "model", settings=Settings(effort=0.05, report=report))
+    assert others[0].exit_code == 2 and "another run" in others[0].stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["model"]
+
+
+def test_too_little_speech_is_refused_for_a_start_from_nothing(cli, example, tmp_path):
+    result = cli("train", example, tmp_path / "model", "--encoder", "nemo")
+    assert result.exit_code == 2 and "too little speech" in result.stderr
+    assert not any(tmp_path.iterdir())
 
 
 def test_a_model_keeps_its_dictionary_and_needs_no_other(cli, example, tmp_path):
@@ -119,7 +153,7 @@ def test_four_minutes_teach_every_preset_to_align(
         corpus.with_suffix(".txt").write_text(
             " ".join(f.with_suffix(".txt").read_text() for f in files)
         )
-    options = "--encoder", encoder, "--distance", distance, "--effort", 0.2
+    options = "--encoder", encoder, "--distance", distance, "--effort", 0.2, "--from-scratch"
     assert cli("train", corpus, tmp_path / "model", *options).exit_code == 0
     cli("align", timit / "corpus", tmp_path / "out", "--model", tmp_path / "model")
     found = evaluate(timit / "reference", tmp_path / "out")

@@ -1,0 +1,66 @@
+"""The HMM's emission scores, and how well a path's frames fit by them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from aligncli.acoustic.costs import SearchCosts
+from aligncli.acoustic.encoder import Distance
+from aligncli.acoustic.inventory import PAUSE, STATES, Units
+from aligncli.acoustic.model import Model
+from aligncli.acoustic.packing import Span
+from aligncli.matching.graph import FILLER_KEY, FIRST_KEY, LONG_PAUSE_KEY
+from aligncli.matching.paths import Path
+
+MIN_POSTERIOR = 1e-6  # so that one freak frame cannot condemn a word
+
+
+def emission_scores(
+    model: Model, encoded: torch.Tensor, units: Units, distance: Distance
+) -> torch.Tensor:
+    """[frames, keys] for the units so far, in the columns that a `Graph` reads."""
+    keys = model.encoder.keys(units)
+    # Spare keys make room for the first columns, which saves a copy of the scores.
+    keys = torch.cat([keys[:FIRST_KEY], keys])
+    scores = model.encoder.scores(model.split(encoded)[0], keys, distance)
+    return fill_first_columns(scores, len(model.base_means), model.config.costs)
+
+
+def fill_first_columns(
+    scores: torch.Tensor, monophone_keys: int, costs: SearchCosts
+) -> torch.Tensor:
+    """Score the filler and the long pause, in place.
+
+    Keys with context have no say, because which of them exist depends on the batch.
+    """
+    keys = scores[:, FIRST_KEY : FIRST_KEY + monophone_keys]
+    pause = keys[:, PAUSE * STATES + STATES // 2] + costs.long_pause_gain
+    scores[:, LONG_PAUSE_KEY] = pause
+    scores[:, FILLER_KEY] = torch.maximum(
+        keys.amax(1) - costs.filler_frame, pause - costs.filler_pause
+    )
+    return scores
+
+
+def frame_fits(
+    model: Model,
+    scores: torch.Tensor,
+    spans: Sequence[Span],
+    paths: Sequence[Path],
+    distance: Distance,
+) -> np.ndarray:
+    """[4, frames]: each frame's distance to its key, and then the last three of `PhoneFits`."""
+    chosen = np.zeros((2, len(scores), 1), np.int64)
+    for (start, end), path in zip(spans, paths, strict=True):
+        chosen[:, start:end, 0] = path.keys, path.phones
+    keys, phones = torch.from_numpy(chosen).to(scores.device)
+    monophones = scores[:, FIRST_KEY : FIRST_KEY + len(model.base_means)]
+    best = monophones.amax(1)
+    own = torch.where(keys[:, 0] < FIRST_KEY, best, scores.gather(1, keys)[:, 0])
+    # Each base phone's likelihood, against the best key's. Denormals would be slow.
+    bases = (monophones - best[:, None]).clamp_(min=-30).exp_() @ model.base_means
+    wanted = torch.stack([bases.gather(1, model.encoder.bases[phones])[:, 0], bases[:, PAUSE]])
+    nll = -(wanted / bases.sum(1) + MIN_POSTERIOR).log()
+    distances = own / -model.encoder.temperature(distance)
+    return torch.stack([distances, best - own, *nll]).cpu().numpy()

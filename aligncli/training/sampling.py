@@ -1,0 +1,42 @@
+"""Draws batches from the feature cache."""
+
+from collections.abc import Callable, Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+import torch
+
+from aligncli.acoustic.features import FRAME_RATE, SUBFRAMES
+from aligncli.matching.words import WordModel
+from aligncli.training.cache import Labels
+
+Rng = np.random.Generator
+GAP = FRAME_RATE // 2  # about what packing leaves between two examples
+
+
+class Transcribed(NamedTuple):
+    mels: torch.Tensor
+    words: Sequence[WordModel]
+
+
+class Labelled(NamedTuple):
+    mels: torch.Tensor
+    labels: Labels
+
+
+Item = TypeVar("Item", Transcribed, Labelled)
+
+
+class Sampler(Generic[Item]):
+    """Uniformly, with replacement. `load` reads and augments one example."""
+
+    def __init__(self, numbers: Sequence[int], load: Callable[[int, Rng], Item]) -> None:
+        self.numbers = numbers
+        self.load: Callable[[int, Rng], Item] = load
+
+    def draw(self, frames: int, rng: Rng) -> list[Item]:
+        items: list[Item] = []
+        while frames > 0:
+            items.append(self.load(self.numbers[int(rng.integers(len(self.numbers)))], rng))
+            frames -= len(items[-1].mels) // SUBFRAMES + GAP
+        return items
