@@ -1,27 +1,16 @@
 """The options that choose and shape the files that `align` writes for each recording."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from aligncli.cli.options import OUTPUT
+from aligncli.outputs.names import LINE_LENGTH, Format
 
 if TYPE_CHECKING:
     from aligncli.outputs.formats import Formats
     from aligncli.outputs.frames import Framing
-
-
-class Format(StrEnum):
-    TEXTGRID = "textgrid"
-    SHORT_TEXTGRID = "short-textgrid"
-    JSON = "json"
-    CTM = "ctm"
-    PHONE_CTM = "phone-ctm"
-    SRT = "srt"
-    VTT = "vtt"
-    NPY = "npy"
 
 
 @dataclass(frozen=True)
@@ -41,9 +30,31 @@ class FormatOptions:
     silence_label: Annotated[
         str, Option(help="The label of a pause in a TextGrid.", rich_help_panel=OUTPUT)
     ] = ""
+    own_tiers: Annotated[
+        bool,
+        Option(
+            help="Copy the tiers of a TextGrid or ELAN transcript, after the aligned ones.",
+            rich_help_panel=OUTPUT,
+        ),
+    ] = True
+    line_length: Annotated[
+        int,
+        Option(
+            min=10,
+            max=200,
+            help="The most characters in each of a new subtitle's two lines.",
+            rich_help_panel=OUTPUT,
+        ),
+    ] = LINE_LENGTH
+    word_times: Annotated[
+        bool,
+        Option("--word-times", help="Time each word within WebVTT cues.", rich_help_panel=OUTPUT),
+    ] = False
 
     def formats(self, framing: "Framing") -> "Formats":
         from aligncli.outputs.formats import Formats
 
         names = tuple(sorted({name.value for name in self.names or [Format.TEXTGRID]}))
-        return Formats(names, framing, self.silence_label)
+        return Formats(
+            names, framing, self.silence_label, self.own_tiers, self.line_length, self.word_times
+        )

@@ -116,11 +116,20 @@ class CorpusOptions:
 
     corpus: Corpus
     text: Text = None
+    transcript: Annotated[
+        Path | None,
+        Option(help="A file with the transcript or subtitles, if CORPUS is one audio file."),
+    ] = None
+    speaker_labels: Annotated[
+        bool, Option(help="Take names such as `ANN:` at the start of lines for speakers.")
+    ] = True
 
     def read(self, require_text: bool = True) -> Iterator["Input"]:
         from aligncli.corpus import read_corpus
+        from aligncli.runs.written import WrittenFiles
 
-        return read_corpus(**asdict(self), require_text=require_text)
+        is_output = WrittenFiles().__contains__
+        return read_corpus(**asdict(self), require_text=require_text, is_output=is_output)
 
     @property
     def path(self) -> Path | None:

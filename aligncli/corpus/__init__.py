@@ -2,7 +2,7 @@
 
 from aligncli.corpus.audio import Audio
 from aligncli.corpus.layouts import read_corpus
-from aligncli.corpus.records import Failure, Input, Recording, Turn, Utterance
+from aligncli.corpus.records import Failure, Input, Recording, Utterance
 from aligncli.corpus.tiers import read_textgrid
 from aligncli.files import read_text
 
@@ -11,7 +11,6 @@ __all__ = [
     "Failure",
     "Input",
     "Recording",
-    "Turn",
     "Utterance",
     "read_corpus",
     "read_text",

@@ -1,10 +1,10 @@
 """What a corpus is made of, whatever its layout."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
 from aligncli.corpus.audio import Audio
+from aligncli.corpus.transcripts import Transcript
 
 TIERED_SUFFIXES = (".textgrid", ".eaf")
 
@@ -22,6 +22,26 @@ class Utterance:
     channel: int | None = None  # from 0; None: all of them, mixed
     slack: float = 0.0  # a duration that ends this near the file's end is its length, rounded
     language: str | None = None  # as a manifest wrote it; None: the run's language
+    transcript: Transcript | None = None  # where `text` came from, if it has marks or cues
+
+    def with_transcript(self, transcript: Transcript) -> "Utterance":
+        if transcript.marks or transcript.cues:
+            return replace(self, text=transcript.speech, transcript=transcript)
+        return self if transcript.text == self.text else replace(self, text=transcript.text)
+
+    def retyped(self, first: int, last: int, new: str) -> "Utterance":
+        """With `new` in place of `text[first:last]`."""
+        transcript = self.transcript or Transcript(str(self.text))
+        return self.with_transcript(transcript.retyped(first, last, new))
+
+    def speaker_at(self, character: int) -> str | None:
+        """Who says that part of the text, if the transcript has speakers' labels."""
+        return self.transcript.speaker_at(character) if self.transcript else None
+
+    @property
+    def left_out(self) -> str:
+        """The labels, titles and notes that are not aligned, for the report."""
+        return self.transcript.left_out if self.transcript else ""
 
     def open_audio(self) -> Audio:
         if self.slack and self.duration is not None:
@@ -31,20 +51,11 @@ class Utterance:
         return Audio.open(self.audio_path, self.offset, self.duration, self.channel)
 
 
-class Turn(NamedTuple):
-    """`text[start:end]` is what one speaker of an interview says before the next begins."""
-
-    speaker: str
-    start: int
-    end: int
-
-
 @dataclass(frozen=True, slots=True)
 class Recording:
     """One audio file, hence one TextGrid. A plain file has one utterance, with the same id.
 
-    With `speakers`, each of them gets tiers of their own, in that order. A word is then its
-    utterance's speaker's or, if there are `turns`, that of the turn that holds its span.
+    With `speakers`, each of them gets tiers of their own, in that order, for their utterances.
     Utterances are in time order, and one speaker's never overlap.
     """
 
@@ -53,7 +64,8 @@ class Recording:
     utterances: tuple[Utterance, ...]
     transcript_path: Path | None = None  # the file that gave the text, which may be a manifest
     speakers: tuple[str, ...] = ()
-    turns: tuple[Turn, ...] = ()  # in the only utterance's text, which has lost its labels
+    guessed_channels: bool = False  # each speaker may have a channel, which listening should find
+    row: str | None = None  # its object in a JSON manifest, as it was written
 
     @property
     def tiers_path(self) -> Path | None:

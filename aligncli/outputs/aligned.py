@@ -1,10 +1,8 @@
 """Alignments, joined to the corpus records that they came from."""
 
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from operator import attrgetter
 
 from aligncli.alignment import AlignedWord, Alignment
 from aligncli.corpus import Audio, Failure, Recording, Utterance
@@ -71,12 +69,10 @@ class AlignedRecording:
 
     def speakers(self, aligned: AlignedUtterance) -> Iterator[tuple[str, AlignedWord]]:
         """Each word with the owner of its tiers, who is "" unless the recording names speakers."""
-        turns = self.recording.turns
-        speaker = (aligned.utterance.speaker or "") if self.recording.speakers else ""
-        if turns:
-            speaker = turns[0].speaker
-        for word in aligned.alignment.words:
-            if turns and word.span:  # untranscribed speech stays with whoever spoke last
-                turn = bisect_right(turns, word.span[0], key=attrgetter("start")) - 1
-                speaker = turns[max(turn, 0)].speaker
+        utterance, words = aligned.utterance, aligned.alignment.words
+        speaker = (utterance.speaker or "") if self.recording.speakers else ""
+        speaker = utterance.speaker_at(next((x.span[0] for x in words if x.span), 0)) or speaker
+        for word in words:
+            if word.span:  # untranscribed speech stays with whoever spoke last
+                speaker = utterance.speaker_at(word.span[0]) or speaker
             yield speaker, word

@@ -5,7 +5,10 @@ from aligncli.outputs.plain import one_line
 
 
 def ctm(aligned: AlignedRecording, phones: bool = False) -> str:
-    """Lines of `recording channel start duration symbol confidence`, by channel and then time."""
+    """Lines of `recording channel start duration symbol confidence`, by channel and then time.
+
+    An alignment that was read from a file has no confidence, and CTM allows leaving it out.
+    """
     marks = []
     for utterance in aligned.utterances:
         channel, alignment = (utterance.utterance.channel or 0) + 1, utterance.alignment
@@ -20,8 +23,9 @@ def ctm(aligned: AlignedRecording, phones: bool = False) -> str:
         ]
     name = _field(aligned.recording.id)
     return "".join(
-        f"{name} {channel} {start:.4f} {end - start:.4f} {label} {confidence:.4f}\n"
-        for channel, start, end, label, confidence in sorted(marks)
+        f"{name} {channel} {start:.4f} {end - start:.4f} {label}"
+        + ("\n" if confidence is None else f" {confidence:.4f}\n")
+        for channel, start, end, label, confidence in sorted(marks, key=lambda mark: mark[:3])
     )
 
 

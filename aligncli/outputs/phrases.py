@@ -3,8 +3,11 @@
 import re
 from collections.abc import Sequence
 from enum import IntEnum
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
+
+from aligncli.alignment import AlignedWord
+from aligncli.outputs.aligned import AlignedRecording, AlignedUtterance
 
 _SENTENCE_END = re.compile(r"[.!?…؟۔।॥։።][\"'”’»)\]]*\s|[。！？]")
 _CLAUSE_END = re.compile(r"[,;:()—–،؛，、；：]|\s-+\s|--")
@@ -28,6 +31,25 @@ class Token(NamedTuple):
     boundary: Boundary
     ends_line: bool
     ends_paragraph: bool
+
+
+class WrittenWord(NamedTuple):
+    speaker: str
+    word: AlignedWord
+    span: tuple[int, int]  # in characters, even where the transcript is a list of tokens
+    token: Token
+
+
+def written_words(
+    aligned: AlignedRecording, utterance: AlignedUtterance
+) -> tuple[str, list[WrittenWord]]:
+    """An utterance's text, and the words of it: not the untranscribed sounds."""
+    words = [(name, word, word.span) for name, word in aligned.speakers(utterance) if word.span]
+    if not isinstance(text := utterance.utterance.text, str):
+        edges, text = [0, *accumulate(map(len, text))], "".join(text)
+        words = [(name, word, (edges[first], edges[last])) for name, word, (first, last) in words]
+    found = tokens(text, [span for *_, span in words])
+    return text, [WrittenWord(*word, token) for word, token in zip(words, found, strict=True)]
 
 
 def tokens(text: str, spans: Sequence[tuple[int, int]]) -> list[Token]:

@@ -25,7 +25,7 @@ class ReportRow(NamedTuple):
     def of(cls, outcome: Outcome) -> "ReportRow":
         if isinstance(outcome, Failure):
             return cls(outcome.id, "failed", cause=outcome.cause)
-        alignment = outcome.alignment
+        alignment, left_out = outcome.alignment, outcome.utterance.left_out
         return cls(
             outcome.utterance.id,
             alignment.status,
@@ -34,7 +34,7 @@ class ReportRow(NamedTuple):
             " ".join(word.word for word in alignment.unspoken),
             doubts(outcome),
             " ".join(f"{start:.2f}-{end:.2f}" for start, end in _doubtful_stretches(outcome)),
-            ". ".join(outcome.notes),
+            ". ".join([*outcome.notes, *[f"not aligned: {left_out}"] * bool(left_out)]),
         )
 
 

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 from praatio.utilities.constants import INTERVAL_TIER, POINT_TIER
 from praatio.utilities.textgrid_io import getTextgridAsStr
 
-from aligncli.corpus import read_textgrid
+from aligncli.corpus.tiers import read_tiers
 from aligncli.outputs.aligned import TICKS, AlignedRecording
 from aligncli.outputs.plain import one_line
 
@@ -23,22 +23,14 @@ class _Speaker:
 
 
 def textgrid(
-    aligned: AlignedRecording,
-    form: Literal["long_textgrid", "short_textgrid"] = "long_textgrid",
-    silence: str = "",
+    aligned: AlignedRecording, short: bool = False, silence: str = "", own_tiers: bool = True
 ) -> str:
-    """The user's own tiers, if the transcript had any, and then ours."""
-    path = aligned.recording.tiers_path
-    own = read_textgrid(path).tiers if path else ()
-    tiers: list[Tier] = [(tier.tierType, tier.name, list(tier.entries)) for tier in own]
-    times = [time for *_, entries in tiers for entry in entries for time in entry[:-1]]
+    ours, own = named_tiers(aligned, own_tiers)
+    times = [time for *_, entries in own for entry in entries for time in entry[:-1]]
     start, end = min([0, *times]), max([aligned.duration, *times])
-    tiers = [_gapless(tier, start, end, "") for tier in tiers]
-    for kind, name, entries in _tiers(aligned):
-        while any(name == taken for _, taken, _ in tiers):
-            name = f"aligned {name}" if " - " in name else f"aligned - {name}"
-        tiers.append(_gapless((kind, name, entries), start, end, one_line(silence)))
-    return _render(tiers, start, end, form)
+    tiers = [_gapless(tier, start, end, one_line(silence)) for tier in ours]
+    tiers += [_gapless(tier, start, end, "") for tier in own]
+    return _render(tiers, start, end, "short_textgrid" if short else "long_textgrid")
 
 
 def mfa_json(aligned: AlignedRecording) -> str:
@@ -46,17 +38,34 @@ def mfa_json(aligned: AlignedRecording) -> str:
     return _render(tiers, 0, aligned.duration, "json") + "\n"
 
 
-def _tiers(aligned: AlignedRecording) -> list[Tier]:
+def named_tiers(aligned: AlignedRecording, own_tiers: bool) -> tuple[list[Tier], list[Tier]]:
+    """The aligned tiers, renamed where they clash, and the transcript's own. Without pauses."""
+    path = aligned.recording.tiers_path if own_tiers else None
+    own: list[Tier] = [
+        (POINT_TIER if tier.points else INTERVAL_TIER, tier.name, tier.entries)
+        for tier in (read_tiers(path)[2] if path else ())
+    ]
     tiers: list[Tier] = []
+    for kind, name, entries in _tiers(aligned):
+        while any(name == taken for _, taken, _ in tiers + own):
+            name = f"aligned {name}" if " - " in name else f"aligned - {name}"
+        tiers.append((kind, name, entries))
+    return tiers, own
+
+
+def _tiers(aligned: AlignedRecording) -> list[Tier]:
+    """Words and phones come first, in pairs, since tools such as new-fave go by position."""
+    pairs: list[Tier] = []
+    unspoken: list[Tier] = []
     speakers = _speakers(aligned)
     for name, speaker in speakers.items():
         prefix = f"{one_line(name)} - " if len(speakers) > 1 else ""
-        tiers.append((INTERVAL_TIER, prefix + "words", speaker.words))
-        tiers.append((INTERVAL_TIER, prefix + "phones", speaker.phones))
+        pairs.append((INTERVAL_TIER, prefix + "words", speaker.words))
+        pairs.append((INTERVAL_TIER, prefix + "phones", speaker.phones))
         if speaker.unspoken:  # Praat allows one point at a time, so a passage shares one
             points = [(time, " ".join(words)) for time, words in speaker.unspoken.items()]
-            tiers.append((POINT_TIER, prefix + "unspoken", points))
-    return tiers
+            unspoken.append((POINT_TIER, prefix + "unspoken", points))
+    return pairs + unspoken
 
 
 def _speakers(aligned: AlignedRecording) -> dict[str, _Speaker]:

@@ -74,7 +74,7 @@ class AlignOutputs:
 def _manifest_row(recording: Recording, aligned: AlignedUtterance) -> dict[str, Any]:
     """A line of a NeMo manifest, with all the fields of the user's own if there was one."""
     utterance = aligned.utterance
-    row = json.loads(own, strict=False) if (own := getattr(recording, "row", None)) else {}
+    row = json.loads(recording.row, strict=False) if recording.row else {}
     row |= {"id": utterance.id, "audio_filepath": str(utterance.audio_path.absolute())}
     if isinstance(utterance.text, str):  # as it was aligned, since a reviewer may have retyped it
         key = "normalized_text" if row.get("normalized_text") else "text"

@@ -10,6 +10,7 @@ from aligncli.corpus import Audio, Recording, Utterance
 from aligncli.corpus.aligned_tiers import read_speaker_tiers
 from aligncli.errors import InputError, SetupError
 from aligncli.files import digest_file
+from aligncli.listening import find_channels, revise
 from aligncli.outputs.aligned import AlignedRecording, AlignedUtterance, Outcome
 from aligncli.runs.batches import estimated_seconds
 from aligncli.runs.loop import BATCH_SECONDS, failure
@@ -43,6 +44,7 @@ class FromModel:
         return self.aligner.device.type != "cpu"
 
     def align(self, recordings: list[Recording], threads: int) -> list[AlignedRecording]:
+        recordings = [find_channels(self.aligner, x) for x in recordings]
         utterances = [x for recording in recordings for x in recording.utterances]
         # Threads go to a long recording's utterances or, if it has few, into the aligner.
         groups = list(_groups(utterances)) if threads > 1 else [utterances]
@@ -65,7 +67,9 @@ class FromModel:
         for utterance, audio in opened:
             if isinstance(audio, InputError):
                 outcomes.append(failure(utterance.id, audio))
-            elif isinstance(alignment := next(alignments), InputError):
+                continue
+            utterance, alignment = revise(self.aligner, utterance, audio, next(alignments))
+            if isinstance(alignment, InputError):
                 outcomes.append(failure(utterance.id, alignment))
             else:
                 outcomes.append(AlignedUtterance(utterance, audio, alignment))

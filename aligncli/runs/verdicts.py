@@ -180,14 +180,9 @@ def _changes(was: str, text: str) -> Iterator[tuple[int, int, str]]:
 
 def _replaced(recording: Recording, index: int, start: int, end: int, new: str) -> Recording:
     """With `new` in place of `text[start:end]` of one utterance."""
-    utterances, growth = list(recording.utterances), len(new) - (end - start)
-    text = str(utterances[index].text)
-    utterances[index] = replace(utterances[index], text=text[:start] + new + text[end:])
-    turns = tuple(
-        x._replace(start=x.start + growth * (x.start > start), end=x.end + growth * (x.end >= end))
-        for x in recording.turns
-    )
-    return replace(recording, utterances=tuple(utterances), turns=turns)
+    utterances = list(recording.utterances)
+    utterances[index] = utterances[index].retyped(start, end, new)
+    return replace(recording, utterances=tuple(utterances))
 
 
 def _places(aligned: AlignedUtterance) -> list[tuple[float, float]]:

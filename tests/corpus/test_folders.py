@@ -1,8 +1,13 @@
+from types import SimpleNamespace
+
+import numpy as np
 import pytest
-from saving import lay_out, saved_any_way
+import soundfile
+from saving import lay_out, saved_any_way, short_textgrid
 
 from aligncli.corpus import Failure, read_corpus
 from aligncli.errors import SetupError
+from aligncli.vocoder import wav
 
 
 def outcomes(corpus, **options):
@@ -31,7 +36,8 @@ def test_each_bad_input_is_named_and_loses_nothing_else(tmp_path):
     files = {"alone.wav": 1, "empty.wav": 1, "empty.txt": " \n", "good.wav": 1, "good.txt": "yes"}
     files |= {"binary.wav": 1, "binary.txt": b"\0\1\x81", "orphan.lab": "no audio"}
     files |= {"twin.wav": 1, "twin.flac": 1, "twin.txt": "which", "a\nb.wav": 1, "a\nb.txt": "x"}
-    found = outcomes(lay_out(tmp_path, files))
+    soundfile.write(lay_out(tmp_path, files) / "twin.flac", np.zeros(80_000), 8000)
+    found = outcomes(tmp_path)
     expected = [
         ("a\\nb", "control character"),
         ("alone", "no transcript"),
@@ -92,32 +98,77 @@ def test_one_audio_file(tmp_path):
         ("missing", None, "does not exist"),
         ("empty", None, "found no recordings"),
         ("empty", "hello", "--text needs"),
+        ("a.wav", "notes.txt", "use --transcript notes.txt"),
         ("a.xlsx", None, "save it as CSV"),
         ("a.lab", None, "give its audio file"),
         ("a.csv", None, "columns path and text"),
     ],
 )
 def test_what_is_no_corpus_stops_the_run_at_once(tmp_path, name, text, cause):
-    lay_out(tmp_path, {"empty/.keep": "", "a.xlsx": "", "a.lab": "", "a.csv": "x,y\n1,2"})
+    lay_out(
+        tmp_path, {"empty/.keep": "", "a.xlsx": "", "a.wav": 1, "a.lab": "", "a.csv": "x,y\n1,2"}
+    )
     with pytest.raises(SetupError, match=cause):
         read_corpus(tmp_path / name, text)
 
 
+def test_folders_that_all_link_to_each_other_are_each_read_once(tmp_path):
+    names = "abcdefghijkl"
+    lay_out(tmp_path, {f"{x}/1.{end}": y for x in names for end, y in [("wav", 1), ("txt", "hi")]})
+    for name in names:
+        for other in names:
+            (tmp_path / name / other).symlink_to(f"../{other}")
+    assert outcomes(tmp_path) == [(f"{name}/1", "hi") for name in names]
+
+
+def test_of_two_copies_the_lossless_one_is_taken(tmp_path):
+    lay_out(
+        tmp_path, {"a.mp3": 1, "a.flac": 1, "a.txt": "a", "b.flac": 1, "b.wav": 1, "b.txt": "b"}
+    )
+    assert [x.audio_path.name for x in read_corpus(tmp_path)] == ["a.flac", "b.wav"]
+
+
+def test_an_output_folder_loses_our_files_and_never_the_users(tmp_path):
+    synthetic = b"".join(wav.encode([np.zeros((8000, 1))], 8000, 8000, 1))
+    files = {"ann/.aligncli/x": "", "ann/a.wav": 1, "ann/a.txt": "hi", "ann/new/b.wav": 1}
+    files |= {"ann/gone.TextGrid": "", "ann/said/a.wav": synthetic, "ann/said/metadata.csv": "a|x"}
+    (_, first), (id, cause) = outcomes(lay_out(tmp_path, files))
+    assert (first, id, cause[:13]) == ("hi", "ann/new/b", "no transcript")
+
+
+def test_a_corpus_that_was_its_own_output_is_read_as_before(cli, example, tmp_path):
+    text = (example / "maps.txt").read_text()
+    files = {"c/ann/a.flac": (example / "maps.flac").read_bytes()}
+    corpus = lay_out(
+        tmp_path, files | {"c/ann/a.vtt": f"WEBVTT\n\n00:01.000 --> 00:03.000\n{text}"}
+    )
+    options = "-f", "textgrid", "-f", "srt", "-j", "1"
+    assert cli("align", corpus / "c/ann", corpus / "c/ann", *options).exit_code == 0
+    (corpus / "c/ann/a.vtt").write_text(f"WEBVTT\n\n00:01.000 --> 00:03.000\n<i>{text.strip()}</i>")
+    assert cli("align", corpus / "c", corpus / "out", *options).exit_code == 0
+    assert "<i>She paid" in (corpus / "out/ann/a.srt").read_text()
+
+
 @pytest.mark.parametrize(
-    ("text", "turns"),
-    [
-        ("INT: Why?\nANN: Look:\nit works.", [("INT", "Why?"), ("ANN", "Look:\nit works.")]),
-        ("Talk, 3 May\n\nA: one\nB:\ttwo\na: three", [("A", "one"), ("B", "two"), ("A", "three")]),
-        ("[0:01] Dr. Lee: Hi\n[0:02] Speaker 2: Bye", [("Dr. Lee", "Hi"), ("Speaker 2", "Bye")]),
-        ("INT: Alone at 2:30", [("INT", "Alone at 2:30")]),
-        ("Warning: this is spoken.", []),
-        ("And he said: go.\nAnd he said: stay.", []),
-        ("Chapter 1: Rain\nIt fell.\nChapter 2: Sun\nIt shone.", []),
-    ],
+    ("system", "failing"),
+    [("linux", []), ("darwin", ["x"]), ("win32", ["x", "ab:c", "aux", "b./c", "why?"])],
 )
-def test_interview_labels_are_speakers_and_other_colons_are_not(tmp_path, text, turns):
-    (recording,) = read_corpus(lay_out(tmp_path, {"a.wav": 1, "a.txt": text}))
-    spoken = recording.utterances[0].text
-    assert [(turn.speaker, spoken[turn.start : turn.end]) for turn in recording.turns] == turns
-    assert spoken == ("\n".join(speech for _, speech in turns) or text)
-    assert recording.speakers == tuple(dict.fromkeys(speaker for speaker, _ in turns))
+def test_ids_that_a_system_cannot_tell_apart_or_store_fail_there(
+    tmp_path, monkeypatch, system, failing
+):
+    ids = ["X", "x", "ab:c", "aux", "auxiliary", "b./c", "why?", "dot."]
+    lay_out(tmp_path, {"a.wav": 1, "m.csv": "id,path,text\n" + "".join(f"{x},a,hi\n" for x in ids)})
+    monkeypatch.setattr("aligncli.corpus.layouts.ids.sys", SimpleNamespace(platform=system))
+    assert [id for id, text in outcomes(tmp_path / "m.csv") if text != "hi"] == failing
+
+
+def test_a_transcript_by_any_name(tmp_path):
+    grid = short_textgrid([("ann", [(0, 1, "tiers")])])
+    lay_out(tmp_path, {"a.wav": 1, "a.txt": "beside", "x.lrc": "[00:01]sung", "y.TextGrid": grid})
+    for name, text in ("x.lrc", "sung"), ("y.TextGrid", "tiers"):
+        assert outcomes(tmp_path / "a.wav", transcript=tmp_path / name) == [("a", text)]
+
+
+def test_subtitles_in_several_languages_are_named(tmp_path):
+    ((_, cause),) = outcomes(lay_out(tmp_path, {"a.wav": 1, "a.en.srt": "", "a.fr.srt": ""}))
+    assert "a.en.srt, a.fr.srt" in cause

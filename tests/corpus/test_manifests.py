@@ -212,3 +212,62 @@ def test_a_row_may_name_its_language(tmp_path):
     ]
     lay_out(tmp_path, AUDIO | {"wavs/b.txt": "sim", "m.jsonl": json_lines(*rows)})
     assert [u.language for u in utterances(tmp_path / "m.jsonl")] == ["fr", "pt-BR", None]
+
+
+@pytest.mark.parametrize(
+    ("headings", "times"),
+    [
+        ("Start (s),End (s)", "0.5,1.5"),
+        ("start_ms,Duration [ms]", "500,1000"),
+        ("Begin Time - ss.msec,Stop time (hh:mm:ss)", "0.5,00:00:01.5"),
+        ("onset,offset", "0.5,1.5"),
+    ],
+)
+def test_times_under_headings_with_units(tmp_path, headings, times):
+    lay_out(tmp_path, AUDIO | {"m.csv": f"file,{headings},text\na.wav,{times},hi\n"})
+    assert [(u.offset, u.duration) for u in utterances(tmp_path / "m.csv")] == [(0.5, 1)]
+
+
+def test_times_in_another_unit_are_named(tmp_path):
+    lay_out(tmp_path, AUDIO | {"m.csv": "file,Start (samples),text\na.wav,8000,hi\n"})
+    assert "give seconds" in next(read_corpus(tmp_path / "m.csv")).cause
+
+
+@pytest.mark.parametrize(
+    ("rows", "wanted"),
+    [
+        (
+            "a.wav|ann|Ann went home.\nb.wav|Bob Ray|So did I, at last.",
+            ("ann", "Ann went home.", None),
+        ),
+        ("a.wav|p225|yes\nb.wav|p225|no", ("p225", "yes", None)),
+        ("a.wav|ann|It was late.", ("ann", "It was late.", None)),
+        ("a.wav|ann|fr|Il est tard.", ("ann", "Il est tard.", "fr")),
+        ("a.wav|yes|Ann Lee\nb.wav|no|Ann Lee", (None, "yes", None)),
+        ("a|21|twenty one\nb|300|three hundred", (None, "twenty one", None)),
+    ],
+)
+def test_a_speaker_before_the_text_in_a_list_without_a_header(tmp_path, rows, wanted):
+    first = utterances(lay_out(tmp_path, AUDIO | {"list.txt": rows}) / "list.txt")[0]
+    assert (first.speaker, first.text, first.language) == wanted
+
+
+def test_a_row_may_name_a_transcript_file_of_any_kind(tmp_path):
+    files = {"x.srt": "00:00:01,000 --> 00:00:02,000\none", "y.txt": "two"}
+    files["m.csv"] = "path,transcript,text_filepath,start\na,x.srt\nb,,y.txt,1\nb,lost.txt\n"
+    first, second, lost = read_corpus(lay_out(tmp_path, AUDIO | files) / "m.csv")
+    assert [(u.text, u.offset) for u in first.utterances + second.utterances] == [
+        ("one", 0),
+        ("two", 1),
+    ]
+    assert "cannot find lost.txt" in lost.cause
+
+
+def test_hugging_face_splits_each_have_a_manifest(tmp_path):
+    files = {"data/train/a.wav": 1, "data/train/metadata.csv": "file_name,transcription\na.wav,one"}
+    files |= {
+        "data/test/a.wav": 1,
+        "data/test/metadata.jsonl": '{"file_name": "a.wav", "text": "two"}',
+    }
+    found = utterances(lay_out(tmp_path, files | {"README.md": "About"}))
+    assert [(u.id, u.text) for u in found] == [("data/test/a", "two"), ("data/train/a", "one")]

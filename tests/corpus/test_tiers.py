@@ -1,10 +1,13 @@
 import random
+import shutil
+import subprocess
 
 import pytest
 from praatio.textgrid import IntervalTier, Textgrid
 from saving import lay_out, saved_any_way, short_textgrid
 
 from aligncli.corpus import Audio, Failure, read_corpus, read_textgrid
+from aligncli.corpus.tiers import read_tiers
 from aligncli.errors import InputError
 
 ANN, BOB = ("ann", [(0, 1, "café"), (1, 1.5, " ")]), ("bob", [(0.5, 2, 'say "hi"')])
@@ -165,3 +168,37 @@ def test_the_field_recordings(shared):
     assert seconds == [1.2, 1.2, 9.0, 9.0, 9.0, 9.0, 53.3, 26.7, 25.7, 52.4]
     channels = {(u.speaker, u.channel) for u in found[-1].utterances}
     assert channels == {("michael", 0), ("sickmichael", 1)}
+
+
+@pytest.mark.parametrize(
+    ("tiers", "channels"),
+    [([("mute", []), BOB], [1]), ([ANN, ("mute", [])], [0]), ([ANN, BOB, ("mute", [])], [0, 1])],
+)
+def test_an_empty_tier_keeps_its_channel(tmp_path, tiers, channels):
+    (recording,) = read_corpus(lay_out(tmp_path, {"a.wav": 2, "a.TextGrid": short_textgrid(tiers)}))
+    assert [utterance.channel for utterance in recording.utterances] == channels
+
+
+def test_an_aligned_textgrid_is_phrases_between_its_pauses(tmp_path):
+    words = [(0, 0.2, "sil"), (0.2, 0.23, "a"), (0.23, 0.3, "sp"), (0.3, 0.5, "cat")]
+    words += [(0.5, 1.15, "{SP}"), (1.15, 1.5, "sat")]
+    grid = short_textgrid([("ann - words", words), ("ann - phones", [(0.2, 0.23, "AH0")])])
+    (recording,) = read_corpus(lay_out(tmp_path, {"a.wav": 1, "a.TextGrid": grid}))
+    assert [(u.speaker, u.text) for u in recording.utterances] == [("ann", "a cat"), ("ann", "sat")]
+    assert [(u.offset, u.duration) for u in recording.utterances] == [
+        pytest.approx((0.05, 0.6)),
+        pytest.approx((1, 0.65)),
+    ]
+
+
+@pytest.mark.skipif(not shutil.which("praat"), reason="needs Praat")
+def test_praats_binary_textgrid_is_its_text_one(tmp_path):
+    tiers = [("é", [(0, 1, "plain"), (1, 2, "ə😀 x")]), ("bell", [(1, "ding")])]
+    script = 'Read from file: "text.TextGrid"\nSave as binary file: "a.TextGrid"'
+    lay_out(tmp_path, {"text.TextGrid": short_textgrid(tiers), "save.praat": script})
+    subprocess.run(["praat", "--no-pref-files", "--run", tmp_path / "save.praat"], check=True)
+    assert [(x.name, x.entries) for x in read_tiers(tmp_path / "a.TextGrid")[2]] == tiers
+    content = (tmp_path / "a.TextGrid").read_bytes()
+    for length in range(len(content)):
+        with pytest.raises(InputError, match="a.TextGrid"):
+            read_tiers(lay_out(tmp_path, {"a.TextGrid": content[:length]}) / "a.TextGrid")

@@ -7,13 +7,12 @@ import pytest
 from planted import at_random, evenly, recording, utterance, word
 from praatio.textgrid import IntervalTier, PointTier, Textgrid, openTextgrid
 
-from aligncli.corpus import Turn
+from aligncli.corpus.transcripts.prose import parse_prose
 from aligncli.outputs.durations import durations_line
 from aligncli.outputs.frames import Framing
 from aligncli.outputs.plain import one_line
 from aligncli.outputs.tiers import mfa_json, textgrid
 
-FORMS = ["long_textgrid", "short_textgrid"]
 WORDS = [
     word("Hi", (0, 2), "HH", 0.1, "AY1", 0.2, 0.4),
     word("to", (3, 5)),
@@ -33,9 +32,9 @@ def reopened(tmp_path):
     return reopen
 
 
-@pytest.mark.parametrize("form", FORMS)
-def test_words_then_phones_then_what_was_not_spoken(reopened, form):
-    assert list(reopened(textgrid(GREETING, form, silence="sp")).items()) == [
+@pytest.mark.parametrize("short", [False, True])
+def test_words_then_phones_then_what_was_not_spoken(reopened, short):
+    assert list(reopened(textgrid(GREETING, short, silence="sp")).items()) == [
         ("words", [(0, 0.1, "sp"), (0.1, 0.4, "Hi"), (0.4, 0.6, "sp"), (0.6, 1, "<unk>")]),
         (
             "phones",
@@ -73,7 +72,11 @@ def test_the_users_tiers_are_kept_in_order_and_speakers_may_overlap(reopened, tm
     )
     tiers = reopened(textgrid(aligned), pauses=False)
     ours = ["words - words", "words - phones", "aligned Ann - words", "Ann - phones"]
-    assert list(tiers) == ["words", "Ann - words", "Ann", *ours]
+    assert list(tiers) == [*ours, "words", "Ann - words", "Ann"]
+    assert list(reopened(textgrid(aligned, own_tiers=False)))[::2] == [
+        "words - words",
+        "Ann - words",
+    ]
     assert tiers["words"] == [(1, 2.5, "yes")] and tiers["Ann - words"] == [(1.5, "a mark")]
     assert tiers["words - words"] == [(1.5, 2.25, "yes")]
     assert tiers["aligned Ann - words"] == [(0.5, 1.25, "no"), (2, 2.75, "so")]
@@ -85,9 +88,17 @@ def test_a_lone_speakers_tiers_have_plain_names_as_in_mfa(reopened):
 
 
 def test_an_interviews_turns_go_to_their_speakers(reopened):
-    text, turns = "well yes\nno\nso", (Turn("INT", 0, 8), Turn("P", 9, 11), Turn("INT", 12, 14))
-    aligned = recording(utterance(text, evenly(text, 4), 4), speakers=("INT", "P"), turns=turns)
+    transcript = parse_prose("INT: well never yes\nP: no\nINT: so")
+    text = transcript.speech
+    aligned = recording(utterance(text, evenly(text, 4), 4, transcript=transcript))
     tiers = reopened(textgrid(aligned), pauses=False)
+    assert list(tiers) == [
+        "INT - words",
+        "INT - phones",
+        "P - words",
+        "P - phones",
+        "INT - unspoken",
+    ]
     assert [label for *_, label in tiers["INT - words"]] == ["well", "yes", "so"]
     assert [label for *_, label in tiers["P - phones"]] == ["N", "O"]
 
@@ -95,7 +106,7 @@ def test_an_interviews_turns_go_to_their_speakers(reopened):
 @pytest.mark.parametrize("seed", range(100))
 def test_tiers_are_gapless_and_agree_with_the_durations(reopened, seed):
     aligned = at_random(seed)
-    tiers = reopened(textgrid(recording(aligned), FORMS[seed % 2], silence="sil"))
+    tiers = reopened(textgrid(recording(aligned), seed % 2, silence="sil"))
     for entries in (tiers["words"], tiers["phones"]):
         assert (entries[0][0], entries[-1][1]) == (0, aligned.audio.duration)
         assert all(start < end for start, end, _ in entries)
@@ -111,7 +122,7 @@ def test_praat_reads_every_label(tmp_path):
     script, wanted = [], []
     for seed in range(40):
         aligned = at_random(seed)
-        text = textgrid(recording(aligned), FORMS[seed % 2])
+        text = textgrid(recording(aligned), seed % 2)
         (tmp_path / f"{seed}.TextGrid").write_text(text, "utf-8")
         wanted += [one_line(word.word) for word in aligned.alignment.words if word.phones]
         script.append(f'Read from file: "{seed}.TextGrid"\n@words')

@@ -10,10 +10,20 @@ from pathlib import Path
 from typing import BinaryIO
 
 from aligncli.corpus.layouts.ids import duplicate
-from aligncli.corpus.layouts.rows import PATH_KEYS, Fields, Row, key_of, label, parse_row
-from aligncli.corpus.layouts.sidecars import MAX_MEGABYTES, transcribed, transcript_beside
+from aligncli.corpus.layouts.reader import TranscriptReader, untranscribed
+from aligncli.corpus.layouts.rows import (
+    JSON_KEY,
+    PATH_KEYS,
+    Fields,
+    ManifestRow,
+    key_of,
+    label,
+    parse_row,
+)
+from aligncli.corpus.layouts.sidecars import read_beside
 from aligncli.corpus.layouts.tables import parse_table
 from aligncli.corpus.records import Failure, Input, Recording, Utterance
+from aligncli.corpus.transcripts import MAX_MEGABYTES
 from aligncli.errors import InputError
 from aligncli.files import decode, read_text
 
@@ -21,15 +31,15 @@ SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv")
 # Manifests round their durations, which must not cost a file its last frames.
 SLACK_WITHOUT_OFFSET, SLACK_WITH_OFFSET = 1.0, 0.01
 
-Entry = tuple[Path, int, Row] | Failure  # a row with its manifest and line number
+Entry = tuple[Path, int, ManifestRow] | Failure  # a row with its manifest and line number
 
 
 class NotAManifest(InputError):
     """The file lists no recordings."""
 
 
-def read_manifest(path: Path) -> list[Input]:
-    return recordings(path.parent, read_rows(path))
+def read_manifest(path: Path, reader: TranscriptReader) -> list[Input]:
+    return recordings(path.parent, read_rows(path), reader)
 
 
 def read_rows(path: Path) -> list[Entry]:
@@ -44,7 +54,7 @@ def read_rows(path: Path) -> list[Entry]:
     return entries
 
 
-def recordings(base: Path, entries: list[Entry]) -> list[Input]:
+def recordings(base: Path, entries: list[Entry], reader: TranscriptReader) -> list[Input]:
     rows = [entry[2] for entry in entries if not isinstance(entry, Failure)]
     root = _absolute(base)
     outside = {
@@ -58,13 +68,13 @@ def recordings(base: Path, entries: list[Entry]) -> list[Input]:
         if isinstance(entry, Failure):
             inputs.append(entry)
         elif id and counts[id] == 1:
-            inputs.append(_recording(id, entry[2], entry[0]))
+            inputs.append(_recording(id, entry[2], entry[0], reader))
         else:
             inputs.append(duplicate(str(id), f"line {entry[1]} of {entry[0]}", counts[id]))
     return inputs
 
 
-def read_stream(stream: BinaryIO) -> Iterator[Input]:
+def read_stream(stream: BinaryIO, reader: TranscriptReader) -> Iterator[Input]:
     """Yields each line's input before it waits for the next."""
     root, limit = _absolute(Path()), MAX_MEGABYTES * 10**6
     owners: dict[str, str] = {}  # the folder of the first file that had each bare name
@@ -85,7 +95,7 @@ def read_stream(stream: BinaryIO) -> Iterator[Input]:
             continue
         folder = _absolute(entry[2].audio.parent)
         first = folder.startswith(root) or owners.setdefault(entry[2].audio.stem, folder) == folder
-        yield _recording(_id(entry[2], [root, folder if first else os.sep]), entry[2], None)
+        yield _recording(_id(entry[2], [root, folder if first else os.sep]), entry[2], None, reader)
 
 
 def _parse_json(text: str) -> Iterator[tuple[int, Fields | InputError]] | None:
@@ -110,7 +120,7 @@ def _parse_object(line: str) -> Fields | InputError:
         return InputError(f"it is not valid JSON ({getattr(error, 'msg', 'too large')})")
     if not isinstance(fields, dict):
         return InputError("it is not a JSON object")
-    return {key_of(key): value for key, value in fields.items()}
+    return {key_of(key): value for key, value in fields.items()} | {JSON_KEY: line.strip()}
 
 
 def _entry(fields: Fields | InputError, source: Path, number: int) -> Entry:
@@ -127,7 +137,7 @@ def _absolute(folder: Path) -> str:
     return os.path.join(os.path.abspath(folder), "")
 
 
-def _id(row: Row, roots: list[str]) -> str:
+def _id(row: ManifestRow, roots: list[str]) -> str:
     """The row's own, or its audio's path under the first root that has it, and its offset."""
     if row.id:
         return row.id
@@ -137,21 +147,29 @@ def _id(row: Row, roots: list[str]) -> str:
     return f"{name}_{round(row.offset * 1000):08d}" if row.offset else name
 
 
-def _recording(id: str, row: Row, manifest: Path | None) -> Input:
-    input = _transcribed(id, row, manifest)
-    if isinstance(input, Failure) or not row.language:
-        return input
-    utterances = tuple(replace(each, language=row.language) for each in input.utterances)
-    return replace(input, utterances=utterances)
-
-
-def _transcribed(id: str, row: Row, manifest: Path | None) -> Input:
-    if row.text is None:
-        beside = None if row.offset else transcript_beside(row.audio)
-        return transcribed(id, row.audio, beside, row.speaker)
-    if not row.text:
-        return Failure(id, f"the transcript of {row.audio} is empty", row.audio)
+def _recording(id: str, row: ManifestRow, manifest: Path | None, reader: TranscriptReader) -> Input:
     slack = SLACK_WITHOUT_OFFSET if row.offset is None else SLACK_WITH_OFFSET
-    offset = row.offset or 0.0
-    utterance = Utterance(id, row.audio, row.text, row.speaker, offset, row.duration, None, slack)
-    return Recording(id, row.audio, (utterance,), manifest)
+    offset, duration, language = row.offset or 0.0, row.duration, row.language
+    if row.text:
+        utterance = Utterance(
+            id, row.audio, row.text, row.speaker, offset, duration, None, slack, language
+        )
+        return Recording(id, row.audio, (utterance,), manifest, row=row.json)
+    if row.text is not None:
+        return Failure(id, f"the transcript of {row.audio} is empty", row.audio)
+    if row.transcript:
+        input = reader.from_file(id, row.audio, row.transcript, row.speaker)
+    else:  # what lies beside the audio is for all of it
+        input = (
+            untranscribed(id, row.audio)
+            if offset
+            else read_beside(id, row.audio, row.speaker, reader)
+        )
+    if isinstance(input, Failure):
+        return input
+    if input.speakers and offset:
+        return Failure(id, f"{row.transcript} has times of its own, so its row can have no start")
+    utterances = [replace(each, language=language) for each in input.utterances]
+    if row.transcript and not input.speakers:
+        utterances = [replace(utterances[0], offset=offset, duration=duration, slack=slack)]
+    return replace(input, utterances=tuple(utterances), row=row.json)

@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from aligncli.corpus.audio import AUDIO_SUFFIXES
-from aligncli.corpus.layouts.sidecars import MAX_MEGABYTES
+from aligncli.corpus.layouts.reader import TRANSCRIPT_SUFFIXES
 from aligncli.errors import InputError
-from aligncli.files import read_text
 
 Fields = Mapping[str, Any]
 
@@ -22,44 +21,75 @@ PATH_KEYS = (
 )
 TEXT_KEYS = (
     *("normalizedtext", "normalisedtext", "normalizedtranscription", "textnormalized"),
-    *("text", "sentence", "transcript", "transcription", "textfilepath"),
+    *("text", "sentence", "transcript", "transcription"),
+)
+TRANSCRIPT_KEYS = (
+    *("textfilepath", "textpath", "textfile", "transcriptfilepath", "transcriptpath"),
+    *("transcriptfile", "subtitles"),
 )
 SPEAKER_KEYS = ("speaker", "speakerid", "speakername", "clientid")
 LANGUAGE_KEYS = ("language", "locale", "lang", "languagecode")
-START_KEYS = ("offset", "start", "starttime", "begin", "begintime")
-END_KEYS = ("end", "endtime")
+START_KEYS = ("offset", "start", "begin", "onset", "tmin", "xmin")
+END_KEYS = ("end", "stop", "finish", "tmax", "xmax")
+DURATION_KEYS = ("duration", "dur")
+JSON_KEY = "{}"  # holds the row as it was written; no heading becomes this key
 AUDIO_FOLDERS = ("clips", "wavs", "wav", "audio")
+_TIME_HEADING = re.compile(
+    rf"(?:segment|seg|clip)?(?P<key>{'|'.join(START_KEYS + END_KEYS + DURATION_KEYS)})"
+    r"(?:time(?:stamp|code)?|ts|tc)?(?:in)?(?:s|secs?|seconds?|ssmsec|(?:hh?)?mmss(?:ms+|s*)"
+    r"|(?P<ms>ms|msecs?|millis|milliseconds?)|(?P<other>samples?|frames?|mins?|minutes?|hours?))?"
+)
 
 
-class Row(NamedTuple):
+class ManifestRow(NamedTuple):
     audio: Path
     name: str | None  # the audio's own id, if the manifest named it and did not give its path
     id: str | None
-    text: str | tuple[str, ...] | None  # None: the transcript is beside the audio
+    text: str | tuple[str, ...] | None  # None: it is in a file
+    transcript: Path | None  # that file, unless it is beside the audio
     speaker: str | None
     offset: float | None
     duration: float | None
     language: str | None
+    json: str | None
 
 
 @lru_cache(256)
 def key_of(heading: str) -> str:
-    return re.sub(r"[\W_]", "", heading.lower())
+    """`Start time (s)` is `start`, and `start_ms` is `start ms`."""
+    key = re.sub(r"[\W_]", "", heading.lower())
+    if time := _TIME_HEADING.fullmatch(key):
+        return time["key"] + (" ms" if time["ms"] else " other" if time["other"] else "")
+    return key
 
 
-def parse_row(fields: Fields, base: Path) -> Row:
+def names_a_transcript(text: str) -> bool:
+    """Such as `notes.txt`. A sentence that ends in a file's name has spaces."""
+    return text.lower().endswith(TRANSCRIPT_SUFFIXES) and len(text.split()) == 1
+
+
+def parse_row(fields: Fields, base: Path) -> ManifestRow:
     id, path = _string(fields, ["id"]), _string(fields, PATH_KEYS)
     if not (named := path or id):
         raise InputError("it names no audio file: audio_filepath or path is missing")
     audio, name = find_audio(named, base)
     if not path and (os.path.isabs(named) or named.lower().endswith(AUDIO_SUFFIXES)):
         id = None
-    offset, end = _seconds(fields, START_KEYS), _seconds(fields, END_KEYS)
-    duration = _seconds(fields, ["duration"]) if end is None else end - (offset or 0)
+    paired = "onset" in fields or "onset ms" in fields  # and then the offset is the end
+    offset = _seconds(fields, START_KEYS[paired:], required=True)
+    end = _seconds(fields, END_KEYS + START_KEYS[:paired], required="duration" not in fields)
+    duration = _seconds(fields, DURATION_KEYS) if end is None else end - (offset or 0)
     if end is not None and end <= (offset or 0):
         raise InputError(f"it ends at {end:g} s, which is not after its start")
     speaker, language = _string(fields, SPEAKER_KEYS), _string(fields, LANGUAGE_KEYS)
-    return Row(audio, name, id, _text(fields, base), speaker, offset, duration or None, language)
+    text, transcript = _text(fields), None
+    file = text if isinstance(text, str) and _is_file_name(text, base) else None
+    if file := file or (None if text else _string(fields, TRANSCRIPT_KEYS)):
+        text, transcript = None, base / os.path.expanduser(file)
+        if not os.path.isfile(transcript):
+            raise InputError(f"no transcript: cannot find {file}")
+    duration, json = duration or None, fields.get(JSON_KEY)
+    return ManifestRow(audio, name, id, text, transcript, speaker, offset, duration, language, json)
 
 
 def label(fields: Fields) -> str | None:
@@ -85,17 +115,21 @@ def find_audio(named: str, base: Path) -> tuple[Path, str | None]:
     raise InputError(f"no audio: cannot find {named}")
 
 
-def _text(fields: Fields, base: Path) -> str | tuple[str, ...] | None:
+def _is_file_name(text: str, base: Path) -> bool:
+    return names_a_transcript(text) or (
+        text.lower().endswith(TRANSCRIPT_SUFFIXES) and os.path.isfile(base / text)
+    )
+
+
+def _text(fields: Fields) -> str | tuple[str, ...] | None:
     if (tokens := fields.get("tokens")) not in (None, "", []):
         if isinstance(tokens, list) and all(isinstance(token, str) for token in tokens):
             return tuple(map(_valid, tokens))
         if not _string(fields, TEXT_KEYS):
             raise InputError("tokens must be a list of strings")
-    if text := _string(fields, TEXT_KEYS[:-1]):
+    if text := _string(fields, TEXT_KEYS):
         return text
-    if path := _string(fields, TEXT_KEYS[-1:]):
-        return read_text(base / path, MAX_MEGABYTES).strip()
-    return "" if any(key in fields for key in (*TEXT_KEYS, "tokens")) else None
+    return "" if any(key in fields for key in (*TEXT_KEYS, *TRANSCRIPT_KEYS, "tokens")) else None
 
 
 def _string(fields: Fields, keys: Iterable[str]) -> str | None:
@@ -114,9 +148,14 @@ def _valid(text: str) -> str:
     return text
 
 
-def _seconds(fields: Fields, keys: Iterable[str]) -> float | None:
-    """`62.5`, `62,5` or `1:02.5`."""
-    if (text := _string(fields, keys)) is None:
+def _seconds(fields: Fields, keys: tuple[str, ...], required: bool = False) -> float | None:
+    """`62.5`, `62,5` or `1:02.5`. A `required` time is not ignored for being in another unit."""
+    unit, text = 1.0, _string(fields, keys)
+    if text is None:
+        unit, text = 0.001, _string(fields, (f"{key} ms" for key in keys))
+    if text is None:
+        if required and (other := [key for key in keys if _string(fields, [f"{key} other"])]):
+            raise InputError(f"its {other[0]} is in a unit that is not read: give seconds or ms")
         return None
     try:
         parts = [float(part) for part in text.replace(",", ".").split(":", 2)]
@@ -124,4 +163,4 @@ def _seconds(fields: Fields, keys: Iterable[str]) -> float | None:
         parts = [math.nan]
     if not all(0 <= part < 1e12 for part in parts):
         raise InputError(f"{text[:40]!r} is not a time in seconds")
-    return sum(part * 60**at for at, part in enumerate(reversed(parts)))
+    return unit * sum(part * 60**at for at, part in enumerate(reversed(parts)))

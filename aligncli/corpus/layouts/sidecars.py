@@ -5,18 +5,24 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
-from aligncli.corpus.audio import AUDIO_SUFFIXES, VIDEO_SUFFIXES
-from aligncli.corpus.interview import split_turns
+from aligncli.corpus.audio import AUDIO_SUFFIXES, LOSSLESS_SUFFIXES, VIDEO_SUFFIXES, read_header
 from aligncli.corpus.layouts.ids import duplicate
-from aligncli.corpus.records import TIERED_SUFFIXES, Failure, Input, Recording, Utterance
-from aligncli.corpus.tiers import tiered_recording
+from aligncli.corpus.layouts.reader import (
+    CORPUS_SUFFIXES,
+    TRANSCRIPT_SUFFIXES,
+    TranscriptReader,
+    untranscribed,
+)
+from aligncli.corpus.records import TIERED_SUFFIXES, Failure, Input
+from aligncli.corpus.transcripts import SUBTITLE_SUFFIXES
 from aligncli.errors import InputError
 from aligncli.files import read_text
 
-TRANSCRIPT_SUFFIXES = (".lab", ".normalized.txt", ".txt", ".original.txt", ".textgrid", ".eaf")
-MAX_MEGABYTES = 20
+SAME_LENGTH = 1.0  # seconds by which two encodings of one recording may differ
+_UNREADABLE = (".pdf", ".doc", ".rtf", ".odt", ".pages", ".xml", ".trs", ".xlsx")
 _ABOUT_THE_CORPUS = re.compile(
     r"read_?me.*|licen[cs]e.*|copying|notes?|books|chapters|speakers?(-info)?|.*(dictionary|lexicon)"
 )
@@ -25,30 +31,40 @@ _ABOUT_THE_CORPUS = re.compile(
 class Siblings:
     """One folder's audio files and transcripts, paired by name."""
 
-    def __init__(self, folder: Path, names: Iterable[str]) -> None:
-        self.folder = folder
-        self.audio: dict[str, list[str]] = defaultdict(list)  # file names, by stem
-        self.transcripts: dict[str, str] = {}  # the preferred file's name, by stem
+    def __init__(self, folder: Path, names: Iterable[str], in_output: bool = False) -> None:
+        """`in_output`: an earlier run wrote here, so a TextGrid without audio is no fault."""
+        self.folder, self.in_output = folder, in_output
+        # File names, by stem.
+        self.audio: dict[str, list[str]] = defaultdict(list)
+        self.transcripts: dict[str, list[str]] = defaultdict(list)  # the preferred one first
+        self._others: dict[str, list[str]] = defaultdict(list)  # `x.pdf` and `x.en.srt` under `x`
         self.lists: list[str] = []  # LibriSpeech's, which have a line for each audio file
         ranked = []
         for name in names:
             stem, suffix = os.path.splitext(name)
+            lower = name.lower()
             if suffix.lower() in AUDIO_SUFFIXES:
                 self.audio[stem].append(name)
-            elif name.lower().endswith(".trans.txt"):
+            elif lower.endswith(".trans.txt"):
                 self.lists.append(name)
-            elif ends := [end for end in TRANSCRIPT_SUFFIXES if name.lower().endswith(end)]:
-                end = max(ends, key=len)
+            elif lower.endswith(TRANSCRIPT_SUFFIXES):
+                end = max(filter(lower.endswith, TRANSCRIPT_SUFFIXES), key=len)
                 ranked.append((TRANSCRIPT_SUFFIXES.index(end), name[: -len(end)], name))
+                if end in SUBTITLE_SUFFIXES and "." in stem:
+                    self._others[stem.rpartition(".")[0]].append(name)
+            else:
+                self._others[stem].append(name)
         for _, stem, name in sorted(ranked):
-            self.transcripts.setdefault(stem, name)
+            self.transcripts[stem].append(name)
         self._loosely = {_loose(stem): stem for stem in self.transcripts if stem not in self.audio}
 
     @property
     def has_transcribed_audio(self) -> bool:
-        return bool(self.lists) or any(map(self._transcript_stem, self.audio))
+        """Not counting files such as `x.json`, which may be about the audio and no more."""
+        preferred = (name for stem in self.audio for name in self._transcripts_of(stem)[:1])
+        return bool(self.lists) or any(x.lower().endswith(CORPUS_SUFFIXES) for x in preferred)
 
-    def read(self, prefix: str, speaker: str | None) -> Iterator[Input]:
+    def read(self, prefix: str, speaker: str | None, reader: TranscriptReader) -> Iterator[Input]:
         listed: dict[str, list[tuple[Path, str]]] = defaultdict(list)
         for name in self.lists:
             try:
@@ -58,24 +74,25 @@ class Siblings:
                 yield Failure(prefix + name, str(error))
         used = set()
         for stem in sorted(self.audio):
-            used.add(self._transcript_stem(stem))
-            yield from self._inputs(prefix + stem, stem, speaker, listed.pop(stem, []))
+            used.update(self._transcripts_of(stem))
+            yield from self._inputs(prefix + stem, stem, speaker, listed.pop(stem, []), reader)
         for stem, ((path, _), *_) in listed.items():
             yield Failure(prefix + stem, f"no audio for this line of {path}")
-        for stem, name in sorted(self.transcripts.items()):
-            if stem not in used and not _ABOUT_THE_CORPUS.fullmatch(stem.lower()):
+        for stem, (name, *_) in sorted(self.transcripts.items()):
+            if name not in used and self._needs_audio(stem.lower(), name.lower()):
                 yield Failure(prefix + stem, f"no audio beside the transcript {self.folder / name}")
 
-    def transcript(self, stem: str) -> Path | None:
-        found = self._transcript_stem(stem)
-        return self.folder / self.transcripts[found] if found else None
+    def _needs_audio(self, stem: str, name: str) -> bool:
+        written = self.in_output and name.endswith(TIERED_SUFFIXES)
+        return name.endswith(CORPUS_SUFFIXES) and not (written or _ABOUT_THE_CORPUS.fullmatch(stem))
 
-    def _transcript_stem(self, stem: str) -> str | None:
+    def _transcripts_of(self, stem: str) -> list[str]:
         """Also `x.wav.txt`, and a name that differs only in case or in how accents are stored."""
-        if stem in self.transcripts:
-            return stem
-        names = (stem, *self.audio.get(stem, ()))
-        return next(filter(None, (self._loosely.get(_loose(name)) for name in names)), None)
+        stems = [stem]
+        if self._loosely:
+            stems += filter(None, (self._loosely.get(_loose(x)) for x in (stem, *self.audio[stem])))
+        names = [name for each in stems for name in self.transcripts.get(each, ())]
+        return sorted(names, key=lambda name: not name.lower().endswith(CORPUS_SUFFIXES))
 
     def _listed(self, path: Path) -> Iterator[tuple[str, str]]:
         stems = {_loose(stem): stem for stem in self.audio}
@@ -86,65 +103,74 @@ class Siblings:
                 yield stem, "".join(text)
 
     def _inputs(
-        self, id: str, stem: str, speaker: str | None, lines: list[tuple[Path, str]]
+        self,
+        id: str,
+        stem: str,
+        speaker: str | None,
+        lines: list[tuple[Path, str]],
+        reader: TranscriptReader,
     ) -> list[Input]:
-        names, transcript = self.audio[stem], self.transcript(stem)
-        if transcript and transcript.suffix.lower() == ".eaf":  # ELAN links a video and its sound
-            names = [name for name in names if not name.lower().endswith(VIDEO_SUFFIXES)] or names
-        if len(names) > 1:
-            return [duplicate(id, self.folder / name, len(names)) for name in names]
-        audio = self.folder / names[0]
-        if transcript or not lines:
-            if transcript and transcript.name.endswith(".normalized.txt"):  # LibriTTS
+        others = self._others.get(stem, [])
+        subtitles = [name for name in others if name.lower().endswith(SUBTITLE_SUFFIXES)]
+        subtitles = [name for name in subtitles if os.path.splitext(name)[0] not in self.audio]
+        names = self._transcripts_of(stem) + subtitles * (len(subtitles) == 1)
+        transcript = reader.choose(self.folder / name for name in names)
+        if lines and transcript:
+            own = transcript.name.lower().endswith(CORPUS_SUFFIXES)
+            transcript = transcript if own and not reader.is_output(transcript) else None
+        audio, *clashing = self._best_audio(stem)
+        if clashing:
+            return [duplicate(id, path, 1 + len(clashing)) for path in sorted([audio, *clashing])]
+        if transcript:
+            if transcript.name.endswith(".normalized.txt"):  # LibriTTS
                 speaker = stem.split("_")[0] if re.match(r"\d+_\d+_", stem) else speaker
-            return [transcribed(id, audio, transcript, speaker)]
+            return [reader.from_file(id, audio, transcript, speaker)]
+        if not lines:
+            return [untranscribed(id, audio, others)]
         if len(lines) > 1:
             return [duplicate(id, f"a line of {path}", len(lines)) for path, _ in lines]
         speaker = stem.split("-")[0] if "-" in stem else speaker
-        return [plain_recording(id, audio, lines[0][1], speaker, lines[0][0])]
+        return [reader.from_text(id, audio, lines[0][1], speaker, lines[0][0])]
+
+    def _best_audio(self, stem: str) -> list[Path]:
+        """The lossless copy of a recording, followed by any namesakes that are not copies of it."""
+        paths = [self.folder / name for name in self.audio[stem]]
+        if len(paths) == 1:
+            return paths
+        order = (*LOSSLESS_SUFFIXES, *AUDIO_SUFFIXES)
+        paths.sort(key=lambda path: order.index(path.suffix.lower()))
+        seconds = {}
+        # A video and its sound need not be equally long, as ELAN's often are not.
+        for path in [x for x in paths if x.suffix.lower() not in VIDEO_SUFFIXES] or paths:
+            with suppress(InputError):
+                header = read_header(path)
+                seconds[path] = header.length / header.rate
+        best = next(iter(seconds), paths[0])
+        return [best, *(x for x in seconds if abs(seconds[x] - seconds[best]) > SAME_LENGTH)]
 
 
-def read_single(audio: Path, text: str | None) -> Input:
-    id = audio.stem
-    if text is not None:
-        return plain_recording(id, audio, text, None, None)
-    if transcript := transcript_beside(audio):
-        return transcribed(id, audio, transcript, None)
-    related = [
-        path.name
-        for path in audio.parent.iterdir()
-        if path.name.lower().endswith(TRANSCRIPT_SUFFIXES)
-    ]
-    inputs = Siblings(audio.parent, [audio.name, *related]).read("", None)
-    return next((each for each in inputs if each.id == id), transcribed(id, audio, None, None))
-
-
-def transcript_beside(audio: Path) -> Path | None:
-    """Without listing the folder, which may be large."""
+def read_beside(id: str, audio: Path, speaker: str | None, reader: TranscriptReader) -> Input:
+    """A manifest's audio file. Its folder is not listed, since that would be done for every row."""
     ends = (end.replace("textgrid", "TextGrid") for end in TRANSCRIPT_SUFFIXES)
     paths = (audio.with_suffix(cased) for end in ends for cased in (end, end.lower(), end.upper()))
-    return next((path for path in paths if os.path.isfile(path)), None)
+    if transcript := reader.choose(path for path in paths if os.path.isfile(path)):
+        return reader.from_file(id, audio, transcript, speaker)
+    documents = (audio.with_suffix(end) for end in _UNREADABLE)
+    return untranscribed(id, audio, [path.name for path in documents if os.path.isfile(path)])
 
 
-def transcribed(id: str, audio: Path, transcript: Path | None, speaker: str | None) -> Input:
-    if transcript is None:
-        return Failure(id, f"no transcript for {audio}", audio)
-    try:
-        if transcript.suffix.lower() in TIERED_SUFFIXES:
-            return tiered_recording(id, audio, transcript)
-        return plain_recording(id, audio, read_text(transcript, MAX_MEGABYTES), speaker, transcript)
-    except InputError as error:
-        return Failure(id, str(error))
-
-
-def plain_recording(
-    id: str, audio: Path, text: str, speaker: str | None, transcript: Path | None
-) -> Input:
-    text, turns = split_turns(text.strip())
-    if not text:
-        return Failure(id, f"the transcript of {audio} is empty", audio)
-    speakers = tuple(dict.fromkeys(turn.speaker for turn in turns))
-    return Recording(id, audio, (Utterance(id, audio, text, speaker),), transcript, speakers, turns)
+def read_single(audio: Path, reader: TranscriptReader) -> Input:
+    """A corpus that is one audio file, paired just as it would be in its folder."""
+    stem = _loose(audio.stem)
+    related = [
+        name
+        for name in sorted(os.listdir(audio.parent))
+        if name.lower().endswith(".trans.txt")
+        or (_loose(name).startswith(f"{stem}.") and not name.lower().endswith(AUDIO_SUFFIXES))
+    ]
+    siblings = Siblings(audio.parent, [name for name in related if name != audio.name])
+    siblings.audio[audio.stem] = [audio.name]  # whatever its suffix
+    return next(each for each in siblings.read("", None, reader) if each.id == audio.stem)
 
 
 def _loose(name: str) -> str:

@@ -8,13 +8,23 @@ from itertools import chain, dropwhile, islice
 from pathlib import Path
 
 from aligncli.corpus.audio import AUDIO_SUFFIXES
-from aligncli.corpus.layouts.rows import PATH_KEYS, TEXT_KEYS, Fields, find_audio, key_of
+from aligncli.corpus.layouts.rows import (
+    PATH_KEYS,
+    TEXT_KEYS,
+    TRANSCRIPT_KEYS,
+    Fields,
+    find_audio,
+    key_of,
+)
 from aligncli.errors import InputError
 
 SEPARATORS = "\t|;,"
 HEADING_LINES = 30  # how far down the header may be
+SAMPLED_ROWS = 1000  # from which to tell what the columns hold, if there is no header
 MAX_LINES_IN_A_ROW = 20_000
 _AUDIO_NAME = re.compile(rf"(?:{'|'.join(map(re.escape, AUDIO_SUFFIXES))})\b", re.IGNORECASE)
+_SPEAKER = re.compile(r"[\w .'’-]*\w")
+_LANGUAGE = re.compile(r"[A-Za-z]{2,3}(?:[-_]\w{2,4})?")
 
 csv.field_size_limit(max(csv.field_size_limit(), 2**30))  # a cell may hold a whole chapter
 
@@ -26,7 +36,7 @@ def parse_table(text: str, base: Path) -> Iterator[tuple[int, Fields | InputErro
     for at in filled[:HEADING_LINES]:
         for separator in SEPARATORS:
             keys = [key_of(cell) for cell in _cells(lines, at, separator, at + 1)[0]]
-            if {*keys} & {*PATH_KEYS, "id"} and {*keys} & {*TEXT_KEYS}:
+            if {*keys} & {*PATH_KEYS, "id"} and {*keys} & {*TEXT_KEYS, *TRANSCRIPT_KEYS}:
                 return _headed(lines, at + 1, separator, keys)
     for separator in "|\t;,":
         rows = [
@@ -67,15 +77,38 @@ def _headed(
 
 
 def _bare(lines: list[str], separator: str) -> Iterator[tuple[int, Fields]]:
-    """`id|text|normalised text` or `id|text`; TTS recipes also write `path|speaker number|text`."""
-    rows = ((number, _bare_cells(line, separator)) for number, line in enumerate(lines, 1))
+    """`id|text|normalised text` or `id|text`; TTS recipes also write `path|speaker|text`."""
+    rows = [(number, _bare_cells(line, separator)) for number, line in enumerate(lines, 1)]
+    sample = [cells for _, cells in rows[:SAMPLED_ROWS] if len(cells) > 2]
+    has_language = bool(sample) and all(len(x) > 3 and _LANGUAGE.fullmatch(x[2]) for x in sample)
+    has_speaker = _names_speakers([(x[1], x[2 + has_language]) for x in sample])
     for number, cells in dropwhile(lambda row: len(row[1]) < 2, rows):  # a title has one cell
         if cells:
-            name, text, third = [*cells, "", ""][:3]
-            if third and text.isdigit() and _AUDIO_NAME.search(name):
+            name, text, third, fourth = [*cells, "", "", ""][:4]
+            if has_speaker and has_language:
+                yield number, {"id": name, "text": fourth, "speaker": text, "language": third}
+            elif has_speaker or (third and text.isdigit() and _AUDIO_NAME.search(name)):
                 yield number, {"id": name, "text": third, "speaker": text}
             else:
                 yield number, {"id": name, "text": third if _restates(text, third) else text}
+
+
+def _names_speakers(pairs: list[tuple[str, str]]) -> bool:
+    """Whether the first of two columns is names and the second text, and not the reverse.
+
+    Names are short, and they repeat more than texts do.
+    """
+    if all(_restates(*pair) and re.search(r"[^\W\d]{2}", pair[0]) for pair in pairs):
+        return False
+    if any(len(name.split()) > 3 or not _SPEAKER.fullmatch(name) for name, _ in pairs):
+        return False
+    names, texts = zip(*pairs, strict=True)
+    name_words, text_words = (len(" ".join(column).split()) for column in (names, texts))
+    if not any(map(str.isalpha, "".join(names))):  # a number, which the text may spell out
+        return len(set(names)) < len(set(texts))
+    if text_words > 2 * name_words:
+        return len(set(names)) <= len(set(texts)) or text_words > 3 * len(texts)
+    return len(set(names)) < len(set(texts)) and name_words <= text_words
 
 
 def _bare_cells(line: str, separator: str) -> list[str]:

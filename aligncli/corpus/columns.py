@@ -1,0 +1,60 @@
+"""A table of speakers, times and text, as FAVE reads it and ELAN exports it."""
+
+import csv
+import re
+from collections import defaultdict
+
+from aligncli.corpus.textgrid import Tier
+from aligncli.errors import InputError
+
+_TIME = re.compile(r"\d{1,9}(?:[.,]\d+)?|\d\d?:\d\d:\d\d[.,]\d+")
+_HEADING_LINES = 10
+
+
+def parse_columns(text: str) -> tuple[list[Tier], str] | None:
+    """A tier for each speaker, and the lines above the table. None if the text is no such table."""
+    if not re.search(r"\d[\"' ]*[\t;,][\"' ]*\d", text[:5000]):
+        return None
+    lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip(" \t;,")]
+    for separator in "\t;,":
+        rows = [_row(line, separator) for _, line in lines[: 3 * _HEADING_LINES]]
+        first = next((at for at, row in enumerate(rows) if row), len(rows))
+        if first < min(_HEADING_LINES, len(rows)) and sum(map(bool, rows)) > len(rows[first:]) / 2:
+            break
+    else:
+        return None
+    entries: dict[str, list[tuple]] = defaultdict(list)
+    for number, line in lines[first:]:
+        if not (row := _row(line, separator)):
+            raise InputError(f"line {number} is not a speaker, a start, an end and a text")
+        speaker, *entry = row
+        entries[speaker] += [tuple(entry)] * bool(entry[-1])
+    title = " ".join(line for _, line in lines[:first])
+    return [Tier(speaker, own) for speaker, own in entries.items()], title
+
+
+def _row(line: str, separator: str) -> tuple[str, float, float, str] | None:
+    """Of `[code] speaker start end [duration] text`."""
+    try:
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:  # the quotation marks are the text's own
+        cells = line.split(separator)
+    cells = [cell.strip() for cell in cells]
+    is_time = [bool(_TIME.fullmatch(cell)) for cell in cells[:6]]
+    # The later start comes first, since a speaker's code and name may both be numbers.
+    for at in (2, 1):
+        names = [cell for cell in cells[:at] if cell]
+        if names and len(cells) > at + 2 - (at == 2) and is_time[at] and is_time[at + 1]:
+            start, end = _seconds(cells[at]), _seconds(cells[at + 1])
+            if at == 2 and is_time[1] and abs(start - _seconds(cells[1]) - end) < 0.002:
+                continue  # these are the end and the duration
+            said = [cell for cell in cells[at + 2 :] if cell]
+            if len(said) > 1 and _TIME.fullmatch(said[0]):
+                del said[0]  # the duration
+            return names[-1], start, end, (", " if separator == "," else " ").join(said)
+    return None
+
+
+def _seconds(time: str) -> float:
+    parts = reversed(time.replace(",", ".").split(":"))
+    return sum(float(part) * 60**at for at, part in enumerate(parts))

@@ -1,0 +1,74 @@
+"""What transcribers and editors add: line numbers, footnote marks, pause lengths and comments."""
+
+import re
+from itertools import pairwise
+
+from aligncli.corpus.transcripts.transcript import Mark
+
+PAUSE_LENGTH = re.compile(r"\((?:\.{1,3}|\d{0,2}\.\d{1,2})\)")
+# The start and end of each line, as TIMIT, Audacity and Whisper's TSV count them.
+_TWO_NUMBERS = re.compile(
+    r"^ *+(\d++(?:\.\d++)?)[ \t]++(\d++(?:\.\d++)?)[ \t]++(?=\S)", re.MULTILINE
+)
+_LINE_NUMBER = re.compile(r"^ *+(\d{1,5})[.)]?[ \t]++(?=[^\d\s])", re.MULTILINE)
+_HEADING = re.compile(r"^#{1,6} .*", re.MULTILINE)
+_FOOTNOTE = re.compile(r"\[\^?\d{1,3}\]")
+_SUPERSCRIPT = re.compile(r"(?:(?<=[.,;:!?\"”’])|(?<=[A-Za-z]{4}))[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,3}+(?!\w)")
+_BREATH = re.compile(r"(?<![^\s\[])[.·]?h{2,}\b|(?<![^\s\[])[.·]h\b")
+_BRACKETS = re.compile(
+    r"\[[^\[\]\n]{1,200}+\]|<[^\W\d][^<>\n]{0,200}+>|\(\([^()\n]{1,200}+\)\)|\([^()\n]{1,80}+\)"
+)
+_NEVER_WORDS = re.compile(
+    r"\W*(?:unk|oov|sil|sp|spn|[ibup]|em|strong|br|[xyw]{3})\W*|.*(?:=\"|_|\d:\d).*"
+)
+
+
+def find_numbering(text: str) -> list[Mark]:
+    """Numbers that start most of the lines."""
+    lines = sum(bool(line.strip()) for line in text.split("\n"))
+    pairs = [x for x in _TWO_NUMBERS.finditer(text) if float(x[1]) < float(x[2])]
+    is_table = len(pairs) > max(1, 0.7 * lines) and all("\t" in x[0] for x in pairs)
+    if is_table or (len(pairs) == lines > 0 and pairs[0][1] == "0" and len(pairs[0][2]) > 3):
+        return [Mark("note", *x.span(), group="times") for x in pairs]
+    numbers = list(_LINE_NUMBER.finditer(text))
+    if sum(int(b[1]) == int(a[1]) + 1 for a, b in pairwise(numbers)) >= max(2, 0.6 * lines):
+        return [Mark("note", *x.span(), group="line numbers") for x in numbers]
+    return []
+
+
+def find_annotations(text: str, conversation: bool, jefferson: bool) -> list[Mark]:
+    """In a `conversation`, which subtitles are too, round brackets may hold a comment."""
+    marks = [Mark("title", *x.span(), spoken=True) for x in _HEADING.finditer(text)]
+    marks += [Mark("note", *x.span(), group="footnotes") for x in _FOOTNOTE.finditer(text)]
+    if not text.isascii():
+        superscripts = list(_SUPERSCRIPT.finditer(text))
+        if len(superscripts) > len(text.split()) / 10:  # on so many words, they are tones
+            superscripts = [x for x in superscripts if not text[x.start() - 1].isalpha()]
+        marks += [Mark("note", *x.span(), group="footnotes") for x in superscripts]
+    if jefferson:
+        marks += [Mark("note", *x.span(), group="breaths") for x in _BREATH.finditer(text)]
+    for match in _BRACKETS.finditer(text):
+        if PAUSE_LENGTH.fullmatch(match[0]) and (conversation or jefferson):
+            marks.append(Mark("note", *match.span(), group="pauses"))
+        elif mark := _bracketed(match, conversation or jefferson, jefferson):
+            marks.append(mark)
+    return marks
+
+
+def _bracketed(match: re.Match[str], conversation: bool, jefferson: bool) -> Mark | None:
+    from aligncli.text.splitting import TAG
+
+    written, inside = match[0], match[0].strip("[]<>()")
+    first, last = match.span()
+    before, after = match.string[max(0, first - 1) : first], match.string[last : last + 1]
+    if not re.search(r"[^\W\d]", inside) or _NEVER_WORDS.fullmatch(inside):
+        return None
+    if TAG.fullmatch(f"({inside})") or before.isalpha() or after.isalpha():
+        return None  # a common noise such as [laughs], or part of a word
+    if written[0] != "(":
+        return Mark("tag", first, last, spoken=jefferson)  # there, overlapped or slowed speech
+    whole_line = before in "\n" and after in "\n"
+    if written.startswith("((") or conversation or whole_line:
+        is_comment = written.startswith("((") or (conversation and (whole_line or inside.isupper()))
+        return Mark("note", first, last, spoken=not is_comment)
+    return None

@@ -1,0 +1,74 @@
+"""The text of Word files and web pages: a line for each paragraph, and tabs between cells."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+from aligncli.errors import InputError
+
+MAX_UNPACKED_MEGABYTES = 200  # Word's XML is about ten times its text, and pictures count too
+_NOT_CONTENT = "head script style noscript template nav footer aside button rt rp svg".split()  # noqa: SIM905
+_BLOCKS = "p div h1 h2 h3 h4 h5 h6 li dt dd tr br hr pre blockquote section figcaption".split()  # noqa: SIM905
+_LINE_END, _CELL_END = "\ue000", "\ue001"  # private characters, which outlast the spaces' collapse
+
+
+def word_text(path: Path) -> str:
+    """With tracked changes accepted, and without headers, footnotes and comments."""
+    from docx import Document
+
+    try:
+        with ZipFile(path) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+        body = None if size > MAX_UNPACKED_MEGABYTES * 10**6 else Document(str(path)).element.body
+    except Exception:  # the zip, XML and Word layers each have errors of their own
+        raise InputError("it is damaged, has a password, or is not a .docx file") from None
+    if body is None:
+        raise InputError(f"it unpacks to more than the limit of {MAX_UNPACKED_MEGABYTES} MB")
+    return "\n".join(_word_lines(body))
+
+
+def _word_lines(parent: Any) -> Iterator[str]:
+    from docx.oxml.ns import qn
+
+    for element in parent:
+        if element.tag == qn("w:p"):
+            runs = element.xpath(".//w:r[not(ancestor::w:moveFrom or ancestor::w:txbxContent)]")
+            yield "".join(
+                _footnote(x.text) if x.rPr is not None and x.rPr.superscript else x.text
+                for x in runs
+            )
+        elif element.tag == qn("w:tr"):
+            yield "\t".join(" ".join(_word_lines(cell)) for cell in element.tc_lst).strip()
+        else:
+            yield from _word_lines(element)
+
+
+def html_text(source: str) -> str:
+    """The page's `main` element, or else its only `article`, or else all of it."""
+    from lxml import etree, html
+
+    try:
+        page = html.document_fromstring(source.encode(), html.HTMLParser(encoding="utf-8"))
+    except etree.ParserError:
+        return ""
+    etree.strip_elements(page, *_NOT_CONTENT, with_tail=False)
+    parts = page.xpath("//main") or page.xpath("//article")
+    content = parts[0] if len(parts) == 1 else page
+    for element in list(content.iter("sup")):
+        element[:], element.text = [], _footnote(element.text_content())
+    for text in content.xpath(".//pre//text()"):
+        setattr(text.getparent(), "tail" if text.is_tail else "text", text.replace("\n", _LINE_END))
+    edges = dict.fromkeys(_BLOCKS, _LINE_END) | {"td": _CELL_END, "th": _CELL_END, "time": " "}
+    for element in content.iter(*edges):
+        element.text = edges[element.tag] + (element.text or "")
+        element.tail = edges[element.tag] + (element.tail or "")
+    text = re.sub(r"[ \t\n]+", " ", content.text_content())
+    text = re.sub(f" ?{_CELL_END}[ {_CELL_END}]*", "\t", text)
+    return "\n".join(filter(None, (line.strip() for line in text.split(_LINE_END))))
+
+
+def _footnote(superscript: str) -> str:
+    """A raised number as `[1]`, which is how plain text marks a footnote."""
+    return f"[{superscript.strip()}]" if superscript.strip().isdecimal() else superscript

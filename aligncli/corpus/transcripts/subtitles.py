@@ -1,0 +1,138 @@
+"""Reads the cues of subtitles, of lyrics, and of a speech recogniser's segments."""
+
+import json
+import math
+import re
+import warnings
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+from aligncli.corpus.transcripts import cue_text
+from aligncli.corpus.transcripts.stamps import CLOCK, seconds
+from aligncli.corpus.transcripts.transcript import Cue
+from aligncli.errors import InputError
+
+if TYPE_CHECKING:
+    from pysubs2 import SSAFile
+
+_TIMING = re.compile(
+    rf"^[ \t]*+(?P<times>(?P<start>{CLOCK})(?:[ \t]*+--?>[ \t]*+|,)(?P<end>{CLOCK}))(?!\S).*",
+    re.MULTILINE,
+)
+_COMMENT = re.compile(r"\n[ \t]*+\n(?:NOTE|STYLE|REGION)(?!\S)")
+_LRC_TIMES = re.compile(rf"(?:\[{CLOCK}\] ?)*+")
+LRC_HEADER = re.compile(r"^\[(?:[a-z]+|#):[^\n]*\]$", re.MULTILINE | re.IGNORECASE)
+_LAST_LINE_SECONDS = 4.0  # LRC says when a line starts, and the next line ends it
+
+
+def timed_blocks(source: str) -> Iterator[tuple[re.Match[str], int, int]]:
+    """Each cue's timing line in SRT, WebVTT or SBV, and where its text starts and ends.
+
+    pysubs2 drops WebVTT's cue settings and takes its identifiers and comments for text, and a
+    file can be written back with only its times changed if we know where they are.
+    """
+    timings = list(_TIMING.finditer(source))
+    numbered = (
+        bool(timings)
+        and source[: timings[0].start()].rstrip().rpartition("\n")[2].strip().isdigit()
+    )
+    for timing, following in pairwise([*timings, None]):
+        assert timing
+        body = source[timing.end() : following.start() if following else len(source)]
+        body = _COMMENT.split(body, 1)[0] if "WEBVTT" in source[:200] else body
+        if following:
+            rest, _, last = body.rstrip().rpartition("\n")
+            adjacent = body[len(body.rstrip()) :].count("\n") == 1
+            after_gap = "\n" in rest[len(rest.rstrip()) :]
+            if last.strip().isdigit() and numbered or (adjacent and after_gap):
+                body = rest  # that line is the next cue's number or identifier
+        if broken := re.search(r"\d ?--+> ?\d*:|:[\d,.]+ ?--+>", body):
+            line = source.count("\n", 0, timing.end() + broken.start()) + 1
+            raise InputError(f"line {line} is not two times such as 00:00:01,500 --> 00:00:03,000")
+        first = timing.end() + (len(body) - len(body.lstrip()) if body.strip() else 0)
+        yield timing, first, first + len(body.strip())
+
+
+def starts_with_cue(text: str) -> bool:
+    """As subtitles do that were saved as `.txt`."""
+    return bool(re.match(rf"\s*+(?:WEBVTT\b|\d+\s*\n{CLOCK} ?--> ?{CLOCK})", text))
+
+
+def parse_srt(source: str) -> list[Cue]:
+    return [cue._replace(markup=cue_text.from_srt(cue.markup)) for cue in parse_vtt(source)]
+
+
+def parse_vtt(source: str) -> list[Cue]:
+    return [
+        Cue(seconds(x["start"]), seconds(x["end"]), re.sub(r"\s*\n\s*", "\n", source[first:last]))
+        for x, first, last in timed_blocks(source)
+    ]
+
+
+def load_events(source: str, format: str) -> "SSAFile":
+    from pysubs2 import SSAFile
+
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about styles, which we only pass on
+            return SSAFile.from_string(source, format)
+    except Exception as error:  # its parsers raise whatever they run into
+        raise InputError(f"it is damaged, or is not {format.upper()} ({error})") from None
+
+
+def parse_events(source: str, format: str) -> list[Cue]:
+    """ASS, SSA or TTML, without comments and drawings."""
+    return [
+        Cue(x.start / 1000, x.end / 1000, cue_text.with_voice(cue_text.from_ass(x.text), x.name))
+        for x in load_events(source, format).get_text_events()
+    ]
+
+
+def parse_lrc(source: str) -> list[Cue]:
+    """A line with several times is sung several times. One with no text ends the line before."""
+    lines, times = [], [0.0]
+    for line in map(str.strip, source.split("\n")):
+        if line and not LRC_HEADER.match(line):
+            stamps = _LRC_TIMES.findall(line)[0]
+            times = [seconds(clock) for clock in re.findall(CLOCK, stamps)] or times[-1:]
+            words = cue_text.WORD_TIME.sub("", line[len(stamps) :])
+            lines += [(time, " ".join(words.split())) for time in times]
+    lines.sort(key=lambda line: line[0])
+    ends = [time for time, _ in lines[1:]] + [time + _LAST_LINE_SECONDS for time, _ in lines[-1:]]
+    timed = zip(lines, ends, strict=True)
+    return [Cue(start, end, cue_text.escape(text)) for (start, text), end in timed if text]
+
+
+def parse_json(source: str) -> list[Cue] | str:
+    """Whisper's segments, as it and its ports write them, or the text if there is nothing else."""
+    try:
+        document = json.loads(source, strict=False)
+        if isinstance(document, dict):
+            keys = "segments", "chunks", "transcription", "text"
+            document = next(document[key] for key in keys if key in document)
+        return document if isinstance(document, str) else list(map(_segment, document))
+    except json.JSONDecodeError as error:
+        raise InputError(f"it is not valid JSON ({error})") from None
+    except (
+        AttributeError,
+        LookupError,
+        StopIteration,
+        TypeError,
+        ValueError,
+        ArithmeticError,
+        RecursionError,
+    ):
+        raise InputError("it is not Whisper's JSON: segments with start, end and text") from None
+
+
+def _segment(segment: dict[str, Any]) -> Cue:
+    if "offsets" in segment:  # whisper.cpp
+        start, end = segment["offsets"]["from"] / 1000, segment["offsets"]["to"] / 1000
+    else:  # `timestamp` is that of Transformers, whose last segment may have no end
+        start, end = segment.get("timestamp") or (segment["start"], segment["end"])
+    start, end = float(start), float(start if end is None else end)
+    text = cue_text.escape(" ".join(segment["text"].split()))
+    speaker = None if segment.get("speaker") is None else str(segment["speaker"])
+    if not math.isfinite(start + end) or "\0" in text or not f"{speaker}{text}".encode():
+        raise ValueError
+    return Cue(start, end, cue_text.with_voice(text, speaker))

@@ -1,0 +1,286 @@
+"""What the readers make of a transcript, before the audio has had its say."""
+
+import json
+import random
+import re
+import time
+from itertools import groupby
+
+import docx
+import pytest
+from docx.oxml import OxmlElement
+from saving import lay_out, saved_any_way
+
+from aligncli.corpus import Failure, read_corpus
+from aligncli.corpus.transcripts.prose import parse_prose
+
+SAID = ["Why café", "It works", "Oh good", "Yes it is"]
+STAMPS = [1, 9, 65, 70]
+
+
+def read(tmp_path, content, name="a.txt", **options):
+    (recording,) = read_corpus(lay_out(tmp_path, {"a.wav": 1, name: content}), **options)
+    return recording
+
+
+def turns(recording):
+    """Each speaker's words, a turn at a time."""
+    words = [
+        (u.speaker_at(word.start()) or u.speaker, word[0])
+        for u in recording.utterances
+        for word in re.finditer(r"\w+", u.text)
+    ]
+    return [(who, " ".join(x for _, x in own)) for who, own in groupby(words, lambda x: x[0])]
+
+
+def dialogue(form, names):
+    return "".join(
+        form.format(n=names[at % 2], t=f"{SAID[at]}.", m=s // 60, s=s % 60, i=at + 1, ms=s * 1000)
+        for at, s in enumerate(STAMPS)
+    )
+
+
+LABELLED = {
+    "interview": ("{n}: {t}\n", "INT", "Dr. Ann Lee"),
+    "WhisperX": ("[{n}]: {t}\n", "SPEAKER_00", "SPEAKER_01"),
+    "brackets": ("[{n}] {t}\n", "Ann", "Bob"),
+    "Markdown": ("**{n}:** {t}\n\n", "HOST", "Guest"),
+    "Markdown heading": ("### {n}\n{t}\n\n", "Ann", "Bob"),
+    "Markdown list": ("- _{n}_: {t}\n", "Ann", "Bob"),
+    "captioner": (">> {n}: {t}\n", "ANN", "BOB"),
+    "screenplay": ("{n}\n{t}\n\n", "ANN", "Mr. van Dijk"),
+    "tabs": ("{n}\t{t}\n", "Ann", "Bob"),
+    "dashes": ("{n} - {t}\n", "Ann", "Bob"),
+    "court": ("{i}  {n} {t}\n", "Q.", "A."),
+    "numbered": ("0{i} {n}: {t}\n", "ann", "bob"),
+}
+STAMPED = {
+    "Otter": ("{n}  {m}:{s:02}  \n{t}\n\n", "Unknown Speaker", "ann lee"),
+    "Rev": ("{n} ({m:02}:{s:02}):\n{t}\n\n", "Speaker 1", "Ann Lee"),
+    "Rev, older": ("{n}: ({m:02}:{s:02})\n{t}\n\n", "Ann", "Bob"),
+    "Rev, in a line": ("{n}:    00:{m:02}:{s:02}    {t}\n", "Ann", "Bob"),
+    "Word": ("00:{m:02}:{s:02} {n}\n{t}\n", "Speaker 1", "Ann Lee"),
+    "Zoom": ("[{n}] 00:{m:02}:{s:02}\n{t}\n\n", "Ann Lee (she/her)", "Bob"),
+    "Teams": ("{n}   {m}:{s:02}\n{t}\n", "Lee, Ann", "Bob Ray (Guest)"),
+    "Teams, older": ("0:{m}:{s}.0 --> 0:{m}:{s}.900\n{n}\n{t}\n", "Ann Lee", "Bob Ray"),
+    "Descript": ("[00:{m:02}:{s:02}] **{n}:** {t}\n\n", "Ann", "Bob"),
+    "Premiere": ("00:{m:02}:{s:02}:00 - 00:{m:02}:{s:02}:20\n{n}\n{t}\n\n", "Ann", "Unknown"),
+    "Sonix": ("{n}: [00:{m:02}:{s:02}] {t}\n", "Speaker1", "Speaker2"),
+    "Whisper": ("[{m:02}:{s:02}.000 --> {m:02}:{s:02}.900]  {n}: {t}\n", "Ann", "Bob"),
+    "table": ("{n}\t00:{m:02}:{s:02}\t{t}\n", "Ann", "Bob"),
+}
+VTT = "00:{m:02}:{s:02}.000 --> 00:{m:02}:{s:02}.900"
+FORMATS = {
+    "Zoom's WebVTT": ("a.transcript.vtt", "WEBVTT\n\n", f"{{i}}\n{VTT}\n{{n}}: {{t}}\n\n"),
+    "Teams's WebVTT": (
+        "a.vtt",
+        "WEBVTT\n\n",
+        f"NOTE x\n\n9f/{{i}}-0\n{VTT}\n<v {{n}}>{{t}}</v>\n\n",
+    ),
+    "SRT": ("a.srt", "", f"{{i}}\n{VTT.replace('.', ',')}\n[{{n}}]: <i>{{t}}</i>\n\n"),
+    "SRT as text": ("a.txt", "", f"{{i}}\n{VTT.replace('.', ',')}\n{{n}}: {{t}}\n\n"),
+    "SBV": ("a.sbv", "", f"{VTT.replace(' --> ', ',')}\n{{n}}: {{t}}\n\n"),
+    "ASS": (
+        "a.ass",
+        "[Script Info]\n[V4+ Styles]\n[Events]\nComment: 0,0:00:00.00,0:00:01.00,,,0,0,0,,no\n",
+        "Dialogue: 0,0:{m:02}:{s:02}.00,0:{m:02}:{s:02}.90,Default,{n},0,0,0,,{{\\an8}}{t}\n",
+    ),
+    "LRC": ("a.lrc", "[ti:Song]\n", "[{m:02}:{s:02}.00]{n}: <{m:02}:{s:02}.10>{t}\n"),
+    "CHAT": ("a.cha", "@UTF8\n@Begin\n", "*{n}:\t<{t}> [>] . \x15{ms}_99000\x15\n%com:\tno\n"),
+    "HTML": (
+        "a.html",
+        "<title>No</title><nav>no</nav><script>no</script>",
+        "<p><b>{n}:</b> <time>{m}:{s:02}</time></p><p>{t}<sup>{i}</sup></p>\n",
+    ),
+}
+
+
+@pytest.mark.parametrize("form", [*LABELLED, *STAMPED])
+def test_labels_and_stamps_however_they_are_written(tmp_path, form):
+    layout, *names = (LABELLED | STAMPED)[form]
+    recording = read(tmp_path, dialogue(layout, names))
+    assert turns(recording) == list(zip(names * 2, SAID, strict=True))
+    (utterance,) = recording.utterances
+    assert [int(x.start) for x in utterance.transcript.hints] == STAMPS * (form in STAMPED)
+    assert all(f'"{name}"' in utterance.left_out for name in names)
+
+
+@saved_any_way
+@pytest.mark.parametrize("form", FORMATS)
+def test_every_format_saved_any_way(tmp_path, form, save):
+    name, head, layout = FORMATS[form]
+    text = head + dialogue(layout, ["ANN", "BOB"])
+    recording = read(tmp_path, save(text.replace(".> [>]", "> [>]")), name)
+    assert turns(recording) == list(zip(["ANN", "BOB"] * 2, SAID, strict=True))
+    assert [hint.start for hint in recording.utterances[0].transcript.hints] == STAMPS
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"text": "x", "segments": [{"start": 1, "end": 2.5, "text": " a <b", "speaker": "S0"}]},
+        [{"start": 1, "end": 2.5, "text": "a <b", "speaker": "S0"}],
+        {"chunks": [{"timestamp": [1, 2.5], "text": "a <b", "speaker": "S0"}]},
+        {
+            "transcription": [
+                {"offsets": {"from": 1000, "to": 2500}, "text": "a <b", "speaker": "S0"}
+            ]
+        },
+    ],
+)
+def test_whisper_and_its_ports(tmp_path, document):
+    (utterance,) = read(tmp_path, json.dumps(document), "a.json").utterances
+    assert (utterance.text, utterance.speaker_at(0)) == ("a <b", "S0")
+    assert utterance.transcript.hints == [(0, 4, 1, 2.5)]
+
+
+def test_word_with_a_table_a_footnote_and_tracked_changes(tmp_path):
+    document = docx.Document()
+    paragraph = document.add_paragraph("Ann: Why ")
+    for tag, text in ("w:ins", "café"), ("w:moveFrom", "no"):
+        paragraph._p.append(change := OxmlElement(tag))
+        change.append(paragraph.add_run(text)._r)
+    paragraph.add_run("12").font.superscript = True
+    for row, said in zip(document.add_table(2, 2).rows, ["Bob:|It works", "Ann:|Oh"], strict=True):
+        row.cells[0].text, row.cells[1].text = said.split("|")
+    document.save(tmp_path / "saved")
+    recording = read(tmp_path, (tmp_path / "saved").read_bytes(), "a.docx")
+    assert turns(recording) == [("Ann", "Why café"), ("Bob", "It works"), ("Ann", "Oh")]
+
+
+@saved_any_way
+@pytest.mark.parametrize(
+    "row",
+    ["S{i}\t{n}\t{s}.0\t{s}.5\t{t}\n", "{n}\t\t{s}\t{s},5\t0,5\t{t}\n", '{n},{s},{s}.5,"{t}"\n'],
+)
+def test_fave_and_elan_columns_keep_their_times(tmp_path, row, save):
+    recording = read(tmp_path, save("My talk\n" + dialogue(row, ["Ann", "Bob"])))
+    assert [(u.speaker, u.offset, u.duration) for u in recording.utterances] == [
+        ("Ann", 1, 0.5),
+        ("Ann", 5, 0.5),
+        ("Bob", 9, 0.5),
+        ("Bob", 10, 0.5),
+    ]
+    assert turns(recording) == [("Ann", "Why café Oh good"), ("Bob", "It works Yes it is")]
+    assert recording.utterances[0].left_out == '"My talk"'
+
+
+@pytest.mark.parametrize(
+    ("text", "speech"),
+    [
+        (
+            "&quot;R&amp;D&quot;&nbsp;cut&not[1] here.² [it](https://x.org)",
+            '"R&D" cut&not here. it',
+        ),
+        (
+            "the har-\nbour is worn-\nout, sun- \n\nrise: go-\ngoing",
+            "the harbour is worn-out, sunrise: go- going",
+        ),
+        ("der Ha-\nfen\nDER HA-\nFEN", "der Hafen DER HAFEN"),
+        ("0 53100 She had 2 suits", "She had 2 suits"),
+        ("0.0\t1.5\tone\n1.5\t2.0\ttwo", "one two"),
+        (
+            "A: qui:et (.) >so fast< °no::° ↑y(h)es= .hh\nB: =[oh] (0.5) ((nods)) <sl:ow>",
+            "quiet so fast no yes oh slow",
+        ),
+        ("0:00\nYeah\n0:02\nOkay\n0:05\nso we #00:00:07-3#", "Yeah Okay so we"),
+    ],
+)
+def test_what_is_not_speech_is_taken_out(text, speech):
+    assert " ".join(parse_prose(text).speech.split()) == speech
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Take this every day.\nB12: one tablet.",
+        "Warning: this is spoken.",
+        "Chapter 1: Rain\nIt fell.\nChapter 2: Sun\nIt shone.",
+        "THE HARBOUR WOKE BEFORE\nSUNRISE: AND THE OLD\nMAPS: OF THE COAST",
+        "John 3:16\nMeet me at 2:30\n3:1 was the score (4.6), in 5 m² at 20° for £5",
+        "Yes\nNo\nYes\nNo\nYes\nNo",
+        "[Chorus]\nla la\n[Verse]\nda da\n[Chorus]\nla la\n[Verse]\nda [door slams] da",
+        "ma⁵⁵ ta:la zhang³⁵",
+        "1 2 3\n2 3 4\n3 4 5",
+    ],
+)
+def test_other_text_is_aligned_whole(text):
+    transcript = parse_prose(text)
+    assert (transcript.speech, transcript.speaker_at(len(text))) == (text, None)
+
+
+def test_a_title_stays_until_the_audio_lacks_it_and_labels_can_be_turned_off(tmp_path):
+    text = "Date: 3 May\n\nA: one\nB: two\na: three"
+    transcript = read(tmp_path, text).utterances[0].transcript
+    assert "3 May" in transcript.speech
+    heard = transcript.overturned([x for x in transcript.marks if x.kind == "title"])
+    assert heard.speech.split() == ["one", "two", "three"]
+    assert [heard.speaker_at(at) for at in (0, 16, 23, 30)] == ["unknown", "A", "B", "A"]
+    assert '"Date: 3 May"' in heard.left_out
+    assert read(tmp_path, text, speaker_labels=False).utterances[0].text == text
+
+
+def test_a_name_that_captions_give_now_and_then_is_no_speaker(tmp_path):
+    lines = ["ANN: one", "two", "(DOOR SLAMS)", "three", "ANN: four", "five"]
+    text = "".join(f"00:00:0{at},000 --> 00:00:0{at},900\n{x}\n\n" for at, x in enumerate(lines))
+    assert turns(read(tmp_path, text, "a.srt")) == [(None, "one two three four five")]
+
+
+def test_lines_that_roll_up_or_are_layered_are_said_once(tmp_path):
+    lines = [" \none", "one\n ", "one\ntwo", "two\n ", "two\nthree"]
+    cues = "".join(f"00:0{at}.000 --> 00:0{at + 1}.000\n{x}\n\n" for at, x in enumerate(lines))
+    assert turns(read(tmp_path / "vtt", f"WEBVTT\n\n{cues}", "a.vtt")) == [(None, "one two three")]
+    events = [(5, "two"), (1, "one"), (1, "{\\blur3}one")]
+    text = "".join(f"Dialogue: 0,0:00:0{s}.00,0:00:09.00,,,0,0,0,,{x}\n" for s, x in events)
+    assert turns(read(tmp_path / "ass", text, "a.ass")) == [(None, "one two")]
+
+
+def test_retyping_keeps_speakers_and_cues_in_place(tmp_path):
+    name, head, layout = FORMATS["Zoom's WebVTT"]
+    recording = read(tmp_path, head + dialogue(layout, ["ANN", "BOB"]), name)
+    (utterance,) = recording.utterances
+    at = utterance.text.index("works")
+    changed = utterance.retyped(at, at + 5, "really does")
+    said = [changed.text[cue.first : cue.last].strip() for cue in changed.transcript.cues]
+    assert said == ["Why café.", "It really does.", "Oh good.", "Yes it is."]
+    assert [changed.speaker_at(changed.text.index(x)) for x in ("does", "Oh")] == ["BOB", "ANN"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.srt", "just words", "no cues"),
+        ("a.srt", "1\n00:00:01,000 --> 00:00:02,000\nhi\n\n2\n00:00:03,000 --> x\nho", "line 6"),
+        ("a.ass", "Dialogue: 0,x,y,,,0,0,0,,hi", "damaged"),
+        ("a.json", '{"rate": 16000}', "not Whisper's JSON"),
+        ("a.json", '[{"start": NaN, "end": 1, "text": "x"}]', "not Whisper's JSON"),
+        ("a.json", '{"segments": [', "not valid JSON"),
+        ("a.docx", "not a zip", "not a .docx"),
+        ("a.html", "<p> </p>", "is empty"),
+        ("a.txt", "A\t0\t1\tx\nA\t1\t2\ty\nA\t2\t?\tz", "line 3"),
+        ("a.pdf", "%PDF", "a.pdf cannot be used"),
+    ],
+)
+def test_a_bad_transcript_fails_with_its_name_and_the_cause(tmp_path, name, content, cause):
+    failure = read(tmp_path, content, name)
+    assert isinstance(failure, Failure) and cause in failure.cause
+    assert name in failure.cause or cause == "is empty"
+
+
+def test_any_text_keeps_its_offsets_and_reports_what_it_loses():
+    parts = [*"[]()<>:\t -*#1", "\n", "\n", "Ann", "BOB: ", "0:05", "(.)", " so ", "é", "&amp;"]
+    choose = random.Random(0).choices
+    for _ in range(1500):
+        transcript = parse_prose("".join(choose(parts, k=25)))
+        pairs = zip(transcript.text, transcript.speech, strict=True)
+        lost = [written for written, aligned in pairs if written != aligned and written.isalnum()]
+        assert bool(transcript.left_out) >= bool(lost)
+
+
+@pytest.mark.parametrize(
+    "unit", ["[", "a", "0:00 ", " ", "A: ", "A\n", "\n", "(a", "a-\n", "1", "°a"]
+)
+def test_no_text_takes_more_than_linear_time(unit):
+    started = time.process_time()
+    parse_prose(f"x: {unit * 20_000}:x")
+    assert time.process_time() - started < 2
