@@ -18,6 +18,7 @@ from aligncli.text.front_end import (
     too_long,
 )
 from aligncli.text.ipa import ARPABET, PHONES, notation_of
+from aligncli.text.ipa.segments import is_mark
 from aligncli.text.languages import ENGLISH, find_language
 from aligncli.text.letters import Letters
 from aligncli.text.phones import (
@@ -83,9 +84,14 @@ class Lexicon:
         self.spelling, self.phones, self.language, self.labels = spelling, phones, language, labels
         self.entries = {key_of(word): found for word, found in (entries or {}).items()}
         used = {phone for variants in self.entries.values() for v in variants for phone in v}
-        if not PAUSES.isdisjoint(map(str.lower, used)):
-            self.entries = {k: tuple(map(_without_pauses, x)) for k, x in self.entries.items()}
-        self._symbols = {symbol for symbol in used if not _is_noise([symbol])}
+        # A model that trained on a dictionary may have made phones of its tones.
+        silent = {x for x in used if x.lower() in PAUSES or (spelling == "ipa" and is_mark(x))}
+        if silent:
+            self.entries = {
+                key: tuple(tuple(x for x in variant if x not in silent) for variant in variants)
+                for key, variants in self.entries.items()
+            }
+        self._symbols = {symbol for symbol in used - silent if not _is_noise([symbol])}
         self._pauses = {key for key, found in self.entries.items() if not any(found)}
         self._readers: dict[str, _Reader] = {}
         try:
@@ -239,12 +245,8 @@ def _misfit(phones: Iterable[str], labelling: Labelling) -> str:
     return next(x for x in phones if not labelling.fit([x]) and not _is_noise([x]))[:40]
 
 
-def _without_pauses(phones: Pronunciation) -> Pronunciation:
-    return tuple(phone for phone in phones if phone.lower() not in PAUSES)
-
-
 def _is_noise(phones: Iterable[str]) -> bool:
-    return all(phone.lower() in NOISES or phone.lower() in PAUSES for phone in phones)
+    return all(phone.lower() in NOISES for phone in phones)
 
 
 def _words_in_letters(runs: Sequence[Pronunciation]) -> set[Pronunciation]:

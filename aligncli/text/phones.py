@@ -13,7 +13,7 @@ from aligncli.text.ipa.arpabet import (
     english_phones,
     to_arpabet,
 )
-from aligncli.text.ipa.segments import STRESS
+from aligncli.text.ipa.segments import STRESS, is_ipa
 from aligncli.text.word import Pronunciation
 
 NOISES = frozenset(["spn", "nsn", "<unk>", "<oov>", "<noise>", "<spoken_noise>"])
@@ -89,10 +89,14 @@ class AsWritten(Labelling):
         return found
 
     def ipa(self, label: str) -> str:
-        if label in self.symbols:
+        if label in self.symbols and self.notation != "ipa":
             return to_ipa(label, self.notation)
-        label = self.meanings.get(label.lstrip(STRESS), label)
-        return to_ipa(label, "ipa") or to_ipa(label, "arpabet" if label in TO_IPA else "x-sampa")
+        if label not in self.symbols:
+            label = self.meanings.get(label.lstrip(STRESS), label)
+        notations: list[Notation] = ["ipa", "arpabet" if label in TO_IPA else "x-sampa"]
+        if label.isascii() and not is_ipa(label):  # X-SAMPA's r\ is not a bracketed [r]
+            notations.reverse()
+        return next(filter(None, (to_ipa(label, each) for each in notations)), "")
 
 
 class Arpabet(AsWritten):

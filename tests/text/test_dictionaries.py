@@ -169,6 +169,14 @@ def test_a_dictionary_overrides_in_any_language():
     assert chinese[1].pronunciations == (("k", "a˥"),)
 
 
+def test_ipa_as_transcribers_write_it():
+    entries = {"a": (("ˈ", "t", "ʰ", "a", "˧˥", ".", "(ə)", "ƛ'", "N", "ᵊ"),)}
+    lexicon = Lexicon("ipa", entries, PHONES, language="ipa")
+    assert phones(lexicon, "a") == ["t ʰ a (ə) ƛ' N ᵊ"]
+    found = [lexicon.model_phones(label)[0] for label in phones(lexicon, "a")[0].split()]
+    assert found == ["t", "h", "a", "ə", "tʃ", "n", "ə"]
+
+
 def test_a_symbol_that_is_no_phone_is_named():
     with pytest.raises(SetupError, match="gives 'da' the phone 'д'"):
         Lexicon("ipa", {"da": (("д", "a"),)}, PHONES, language="ru")

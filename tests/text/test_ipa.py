@@ -74,8 +74,8 @@ def test_voicing():
 
 
 def test_the_nearest_arpabet():
-    labels = "ˈaɪ", "ə", "ʁ", "ɔʏ", "tɕʰ", "AH2", "д"
-    expected = ["AY1", "AH0", "R", "AO1 IH0", "CH", "AH2", ""]
+    labels = "ˈaɪ", "ə", "ʁ", "ɔʏ", "tɕʰ", "AH2", "yː", "д"
+    expected = ["AY1", "AH0", "R", "AO1 IH0", "CH", "AH2", "UW1", ""]
     assert [" ".join(nearest_arpabet(label)) for label in labels] == expected
 
 

@@ -1,11 +1,16 @@
+import json
 import multiprocessing
 import random
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from typer.testing import CliRunner
 
+from aligncli.cli.application import Application
+from aligncli.cli.languages import languages
 from aligncli.errors import InputError, SetupError
 from aligncli.text import ARPABET, Lexicon, looks_foreign
 from aligncli.text.g2p import espeak, numbers
@@ -15,8 +20,17 @@ from aligncli.text.languages import all_languages, find_language
 LEXICON = Lexicon("ipa", None, PHONES)
 
 
+def lexicon(language):
+    if language == "ar":
+        pytest.importorskip("dengjen_tashkeel_py")
+    return LEXICON
+
+
 def said(text, language):
-    return [["".join(x) for x in word.pronunciations] for word in LEXICON.words(text, language)]
+    return [
+        ["".join(x) for x in word.pronunciations]
+        for word in lexicon(language).words(text, language)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -72,7 +86,7 @@ def test_a_language_that_cannot_be_served():
     ],
 )
 def test_ordinary_text(language, text, expected):
-    words = LEXICON.words(text, language)
+    words = lexicon(language).words(text, language)
     assert [
         f"{x.spelling}={''.join(sum(x.pronunciations[:1], ()))}" for x in words
     ] == expected.split()
@@ -86,6 +100,8 @@ def test_ordinary_text(language, text, expected):
         ("en", "1990s", "nineteen nineties"),
         ("en", "Dr.", "doctor"),
         ("en", "Harbour", "Harbour"),
+        ("fr", "M. Dupont", "monsieur"),
+        ("de", "z.B. so", "zum Beispiel"),
         ("fr", "10 000", "dix mille"),
         ("fr", "3,5", "trois virgule cinq"),
         ("fr", "10€", "dix euros"),
@@ -99,7 +115,7 @@ def test_ordinary_text(language, text, expected):
     ],
 )
 def test_what_is_said(language, text, spoken):
-    word = LEXICON.words(text, language)[0]
+    word = lexicon(language).words(text, language)[0]
     assert len(word.spoken) == len(word.pronunciations)
     assert spoken in word.spoken[: word.readings]
 
@@ -111,6 +127,8 @@ def test_icu_spells_numbers_in_each_language_that_is_listed():
 def test_french_liaison_and_schwa():
     assert said("les amis les chats", "fr")[::2] == [["le", "lez"], ["le"]]
     assert said("petit", "fr") == [["pəti", "pti"]]
+    assert said("quatre", "fr") == [["katʁ", "kat", "katʁə"]]
+    assert said("qu' il", "fr")[0] == ["k"]
 
 
 def test_the_vowels_that_a_script_omits():
@@ -127,7 +145,7 @@ def test_phrase_ends():
 
 def test_every_language_reads_a_word():
     assert len(all_languages()) > 250
-    for code in all_languages():
+    for code in all_languages().keys() - {"ar"}:
         (word,) = LEXICON.words("mana", code)
         assert word.pronunciations, code
 
@@ -140,7 +158,7 @@ def test_any_text_gives_labels_that_the_model_has(language):
     pieces = [*"aéßЖ中ーッっ한ก่ๆำकि्اّ٣²½ʰː˥́ \n\0.,'-%€[]()<😀\ud800\u200d", "12", "XIV", "9" * 30]
     for _ in range(60):
         text = "".join(rng.choices(pieces, k=rng.randint(1, 12)))
-        for word in LEXICON.words(text, language):
+        for word in lexicon(language).words(text, language):
             assert text[slice(*word.span)] == word.spelling
             assert all(LEXICON.model_phones(x, language) for x in sum(word.pronunciations, ()))
 
@@ -169,6 +187,16 @@ def test_english_loads_no_other_languages_library():
         "print([name for name in sys.modules if 'text.g2p' in name or name == 'langcodes'])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+def test_the_command_lists_each_language():
+    app = Application()
+    app.add(languages)
+    rows = {x["code"]: x for x in json.loads(CliRunner().invoke(app, ["--json"]).stdout)}
+    assert rows.keys() == all_languages().keys()
+    assert rows["wo"]["name"] == "Wolof" and rows["nn"]["source"] == "eSpeak NG, as nb"
+    assert not rows["und"]["trained"]
+    assert re.search(r"^fr +French.* eSpeak NG +(yes|no)$", CliRunner().invoke(app).stdout, re.M)
 
 
 def test_a_transcript_that_looks_foreign():

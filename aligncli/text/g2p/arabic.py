@@ -4,12 +4,19 @@ import textwrap
 from collections.abc import Sequence
 
 import regex
-from dengjen_tashkeel_py import tashkeel
 
+from aligncli.errors import InputError
 from aligncli.text.front_end import InContext, Usage
 from aligncli.text.g2p.base import with_readings
 from aligncli.text.g2p.espeak_languages import Espeak
 from aligncli.text.word import Pronunciation, Reading, Span, key_of
+
+try:
+    from dengjen_tashkeel_py import tashkeel
+except ImportError:  # its ONNX Runtime comes late to each new Python
+    raise InputError(
+        "Arabic needs the package dengjen-tashkeel-py, and Python 3.11 to 3.14"
+    ) from None
 
 _WORD = regex.compile("[\u0621-\u063a\u0641-\u064a][\u0621-\u063a\u0640-\u0652]*")
 _VOWEL_SIGN = regex.compile("[\u064b-\u0650\u0652]")

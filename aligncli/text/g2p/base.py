@@ -17,9 +17,11 @@ from aligncli.text.front_end import (
     Pronounced,
     Usage,
     from_parts,
+    spelling_of,
     within_limit,
 )
 from aligncli.text.g2p import numbers
+from aligncli.text.g2p.abbreviations import ABBREVIATIONS
 from aligncli.text.g2p.letter_values import read_letters
 from aligncli.text.splitting import UNSPACED_RUN, split_words
 from aligncli.text.word import Pronunciation, Reading, Span, join, key_of, plain
@@ -28,6 +30,7 @@ PERIOD = "."  # the context of a number that may be an ordinal, as in German "3.
 MAX_READINGS, MAX_VARIANTS = 12, 8  # of a word; of each reading
 
 _NUMBER = re.compile(f"({numbers.NUMBER})")
+_HUM = re.compile("(?i:h+m+h*|m+h+m*|mm+)")
 _ROMAN = re.compile(r"(?=[IVX]{2}|[VX]e$|Ier)(X{0,3}(?:IX|IV|V?I{0,3}))(e|er|ème)?")
 _WHOLE_NUMBER = re.compile(r"\d{1,3}(?:[ \xa0\u202f\u2009٬]\d{3})+(?:[.,٫]\d+)?|\d+[,٫]\d+")
 
@@ -42,6 +45,7 @@ class G2P(FrontEnd):
         super().__init__(entries)
         self.code, self._script = code, regex.compile(script)
         self.spells_numbers = code.partition("-")[0] in numbers.LANGUAGES
+        self.abbreviations = ABBREVIATIONS.get(code.partition("-")[0], {})
         self._word = lru_cache(4096)(self._uncached_word)  # numbers repeat their words
 
     @abstractmethod
@@ -56,6 +60,10 @@ class G2P(FrontEnd):
         """The library's own reading of a word with digits or signs, if it has one."""
         return ()
 
+    def keeps_mark(self, key: str) -> bool:
+        """Whether the apostrophe or period at a word's edge is part of the word."""
+        return key in self.abbreviations
+
     def word_ends(self, text: str) -> Container[int]:
         """Where words end, by ICU's dictionaries for the scripts that have no spaces."""
         if not UNSPACED_RUN.search(text):
@@ -66,15 +74,23 @@ class G2P(FrontEnd):
         return self.find_between(text, self.word_ends(text))
 
     def find_between(self, text: str, word_ends: Container[int]) -> tuple[list[Span], list[Usage]]:
-        spans = split_words(text, self.entries, word_ends=word_ends)
+        spans = split_words(text, self.entries, self.keeps_mark, word_ends)
         found = within_limit(_with_whole_numbers(spans, text))
         usages: list[Usage] = [text[start:end] for start, end in found]
+        if len(found) > 1 and text.isupper():  # capitals then mark no acronym
+            usages = [
+                x if _ROMAN.fullmatch(x) else self._lower(x) for x in map(spelling_of, usages)
+            ]
         for at, (start, end) in enumerate(found if re.search(r"\d", text) else ()):
-            if text[end - 1].isdigit() and text.startswith(". ", end):
+            if end - start < 3 and text[end - 1].isdigit() and text.startswith(". ", end):
                 usages[at] = InContext(text[start:end], after=PERIOD)
             elif key_of(text[start:end]) in numbers.UNITS and text[max(start - 2, 0)].isdigit():
                 usages[at] = InContext(text[start:end], before=NUMERAL)
         return found, usages
+
+    def _lower(self, spelling: str) -> str:
+        dotless = self.code in ("tr", "az")
+        return key_of(spelling.replace("I", "ı") if dotless else spelling)
 
     def pronounce(self, usages: Sequence[Usage]) -> Mapping[Usage, Pronounced]:
         return {
@@ -90,6 +106,8 @@ class G2P(FrontEnd):
             return [*readings, Reading("", self.symbols(written))]
         as_written = from_parts(key_of(written), self.entries) if self.entries else []
         readings.append(Reading("", as_written or self.say(written)))
+        if _HUM.fullmatch(written) and not usage.before:  # and not millimetres
+            readings.insert(0, Reading("", [("mː",)]))
         if self.spells_numbers and (roman := _ROMAN.fullmatch(written)):
             number = str(numbers.roman_value(roman[1]))
             counts = [] if roman[2] else numbers.cardinals(number, self.code)[:1]
@@ -109,7 +127,8 @@ class G2P(FrontEnd):
         return [variant for variant in variants if variant] or self.foreign(word)
 
     def _in_words(self, written: str, usage: InContext) -> Iterator[str]:
-        """The ways to write a number, an amount or a unit out, the likeliest first."""
+        """The ways to write a number, a unit or an abbreviation out, the likeliest first."""
+        yield from self.abbreviations.get(written.lower(), ())
         if not self.spells_numbers:
             return
         pieces = _NUMBER.split(written)  # letters or signs, a number, letters or signs...
@@ -152,7 +171,7 @@ def with_readings(
 
 def _with_whole_numbers(spans: Iterable[Span], text: str) -> Iterator[Span]:
     """Joins "3,5" and "10 000", which the splitter takes apart as English would."""
-    within = {at for found in _WHOLE_NUMBER.finditer(text) for at in _inner_marks(found, text)}
+    within = {at for found in _WHOLE_NUMBER.finditer(text) for at in _places(found, text)}
     held: Span | None = None
     for start, end in spans:
         if held and held[1] in within and start == held[1] + 1:
@@ -164,7 +183,8 @@ def _with_whole_numbers(spans: Iterable[Span], text: str) -> Iterator[Span]:
         yield held
 
 
-def _inner_marks(number: re.Match[str], text: str) -> Iterable[int]:
+def _places(number: re.Match[str], text: str) -> Iterable[int]:
+    """None, if it is only part of a longer run of digits."""
     start, end = number.span()
     is_whole = not (text[max(start - 1, 0) : start] + text[end : end + 1]).strip(" ").isdigit()
     return range(start, end) if is_whole else ()

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import regex
 
-from aligncli.text.front_end import Entries, InContext, Usage
+from aligncli.text.front_end import Entries
 from aligncli.text.g2p import abjad, espeak
 from aligncli.text.g2p.base import G2P
 from aligncli.text.g2p.letter_values import read_letters
 from aligncli.text.ipa.segments import is_vowel
-from aligncli.text.word import Pronunciation, Reading, Span, key_of
+from aligncli.text.word import Pronunciation, key_of
 
 LATIN = regex.compile(r"\p{Latin}")
 
@@ -32,53 +32,23 @@ class Espeak(G2P):
         if len(word) == 1:  # alone, it gets its name, but French "y" and Russian "в" are words
             sound = tuple(phone for phone in phones if not is_vowel(phone))
             is_consonant = len(phones) == 2 and sound != ("j",) and word.lower() != word.upper()
-            return [*[sound] * is_consonant, self._before_a_word(key_of(word)), phones]
+            return [*[sound] * is_consonant, self.before_a_word(key_of(word)), phones]
         is_spelt_out = " " in output.strip() and len(phones) > 3 * len(word)
         return [] if is_spelt_out else [phones]
 
-    def _before_a_word(self, letter: str) -> Pronunciation:
-        """A digit is the one word that every voice can read."""
-        both, digit = (espeak.phonemes(text, self.voice) for text in (f"{letter} 2", "2"))
-        count = len(digit.replace("_", " ").split())
-        return espeak.to_phones(" ".join(both.replace("_", " ").split()[:-count]), self.voice)
+    def before_a_word(self, word: str, following: str = "2") -> Pronunciation:
+        """A word's phones within a phrase. A digit is the one word that every voice can read."""
+        both, last = (
+            espeak.phonemes(text, self.voice).replace("_", " ").split()
+            for text in (f"{word} {following}", following)
+        )
+        return espeak.to_phones(" ".join(both[: -len(last)]), self.voice)
 
     def foreign(self, word: str) -> Sequence[Pronunciation]:
         return english_or_letters(word)
 
     def symbols(self, written: str) -> Sequence[Pronunciation]:
         return [espeak.to_phones(espeak.phonemes(written, self.voice), self.voice)]
-
-
-class French(Espeak):
-    """Before a vowel, a word may end in its liaison consonant."""
-
-    _VOWEL = regex.compile(r" (?i:[aeiouyhàâéèêîïôœû])")
-
-    def find(self, text: str) -> tuple[list[Span], Sequence[Usage]]:
-        spans, usages = super().find(text)
-        return spans, [
-            InContext(usage, after="vowel")
-            if isinstance(usage, str) and self._VOWEL.match(text, end)
-            else usage
-            for (_, end), usage in zip(spans, usages, strict=True)
-        ]
-
-    def read(self, usage: InContext) -> list[Reading]:
-        return [self._with_variants(reading, usage) for reading in super().read(usage)]
-
-    def _with_variants(self, reading: Reading, usage: InContext) -> Reading:
-        variants = list(reading.variants)
-        if variants and usage.after == "vowel":
-            last_word = (reading.spoken or usage.spelling).split()[-1]
-            alone, linked = (
-                espeak.to_phones(espeak.phonemes(text, self.voice).split(" ")[0], self.voice)
-                for text in (last_word, f"{last_word} ami")
-            )
-            if len(linked) == len(alone) + 1:
-                variants.append((*variants[0], linked[-1]))
-        # Speakers drop most schwas: "petit" is [pti].
-        variants += [tuple(x for x in phones if x != "ə") for phones in variants if "ə" in phones]
-        return Reading(reading.spoken, variants)
 
 
 class Hebrew(Espeak):

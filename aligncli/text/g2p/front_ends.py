@@ -5,7 +5,8 @@ import langcodes
 from aligncli.text.front_end import Entries, FrontEnd
 from aligncli.text.g2p.base import LetterValues
 from aligncli.text.g2p.chinese import Cantonese, Mandarin
-from aligncli.text.g2p.espeak_languages import Espeak, French, Hebrew
+from aligncli.text.g2p.espeak_languages import Espeak, Hebrew
+from aligncli.text.g2p.french import French
 from aligncli.text.g2p.written_ipa import WrittenIpa
 from aligncli.text.g2p.xpf import Xpf
 from aligncli.text.languages import Language

@@ -1,5 +1,6 @@
 """The multilingual model's phones, and what is known about any phone from its label."""
 
+import unicodedata
 from collections.abc import Collection
 from typing import Literal
 
@@ -60,8 +61,12 @@ def to_ipa(symbol: str, notation: Notation) -> str:
     if notation == "arpabet":
         name = symbol.upper() if symbol.upper() in TO_IPA else english_name(symbol) or ""
         return _ENGLISH_STOPS.get(name) or TO_IPA.get(name, "")
-    ipa = from_xsampa(symbol) if notation == "x-sampa" else symbol
-    return ipa if is_ipa(ipa) else ""
+    if notation == "x-sampa":
+        return ipa if is_ipa(ipa := from_xsampa(symbol)) else ""
+    # Transcribers bracket what is optional, and may give [ʰ] or [ᵊ] as a phone of its own.
+    bare = "".join(c for c in symbol if unicodedata.category(c)[0] in "LMN" or c == "˞")
+    forms = symbol, bare, unicodedata.normalize("NFKD", bare).replace("ˀ", "ʔ").replace("ʼ", "ʔ")
+    return next(filter(is_ipa, forms), "")
 
 
 def usual_phones(

@@ -52,6 +52,7 @@ def english_name(phone: str) -> str | None:
 
 def nearest_arpabet(label: str) -> tuple[str, ...]:
     """For a label in ARPAbet or any IPA. A diphthong or a cluster may take several phones."""
+    label = re.sub("^([ˈˌ]?)y", r"\1u", label)  # as IPA it is a vowel, though ARPAbet's Y is not
     return tuple(phone for phone in to_arpabet(english_phones(label)) if phone in ARPABET)
 
 

@@ -13,6 +13,9 @@ _LOOKALIKES = str.maketrans(  # withdrawn symbols, and what keyboards offer in p
     {"ʧ": "t͡ʃ", "ʤ": "d͡ʒ", "ʦ": "t͡s", "ʣ": "d͡z", "ʨ": "t͡ɕ", "ʥ": "d͡ʑ", "ꭧ": "ʈ͡ʂ", "g": "ɡ"}
     | {":": "ː", "ɩ": "ɪ", "ɷ": "ʊ", "ε": "ɛ", "ǝ": "ə", "ә": "ə", "α": "ɑ", "γ": "ɣ", "φ": "ɸ"}
     | {"ɼ": "r", "ł": "ɫ", "ı": "ɯ", "ᴀ": "a", "ᴇ": "e", "ȶ": "c", "ȡ": "ɟ"}
+    | {"ʆ": "ɕ", "ʓ": "ʑ", "ƞ": "n", "ƛ": "t͡ɬ", "λ": "ʎ", "ß": "β", "δ": "ð", "đ": "ð", "ȴ": "ʎ"}
+    | {"ʚ": "ɞ", "ʮ": "y", "ʯ": "y", "ʇ": "ǀ", "ʗ": "ǃ", "ʖ": "ǁ", "ƥ": "p", "ƭ": "t", "ƙ": "k"}
+    | {"ɂ": "ʔ", "Ɂ": "ʔ", "ꞌ": "ʔ", "ꞎ": "ɬ", "ι": "ɪ", "υ": "ʋ", "η": "ŋ", "є": "ɛ"}
 )
 _SYMBOL = f"[{''.join(CHART)}]"
 _MARKS = (  # diacritics, modifier letters, length and tone, but neither ties nor stress
@@ -25,6 +28,7 @@ _PHONE = re.compile(
 )
 _ARTICULATION = re.compile(f"({_SYMBOL})((?:{_MARKS}|[{TIES}])*)")
 _NO_SOUND = re.compile(f"{_MARKS}|[{TIES}{STRESS}.‿'’ ↓↑→↗↘ꜛꜜ_-]")
+_MARK = re.compile(f"[\u0300-\u036f{STRESS}{TONES}ːˑ˞⁰¹²³⁴-⁹⁻.‿|‖↓↑→↗↘ꜛꜜ-]+")
 
 
 def _decomposed(ipa: str) -> str:
@@ -34,6 +38,11 @@ def _decomposed(ipa: str) -> str:
 def split_phones(ipa: str) -> Pronunciation:
     """Each phone with its diacritics, length and tone. Stress and what is not IPA are dropped."""
     return tuple(unicodedata.normalize("NFC", x) for x in _PHONE.findall(_decomposed(ipa)))
+
+
+def is_mark(symbol: str) -> bool:
+    """Whether it is only stress, tone, length, a diacritic or a break between syllables."""
+    return bool(_MARK.fullmatch(symbol))
 
 
 def is_ipa(text: str) -> bool:
