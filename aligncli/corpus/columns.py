@@ -8,12 +8,13 @@ from aligncli.corpus.textgrid import Tier
 from aligncli.errors import InputError
 
 _TIME = re.compile(r"\d{1,9}(?:[.,]\d+)?|\d\d?:\d\d:\d\d[.,]\d+")
+_ADJACENT_NUMBERS = re.compile(r"\d[\"' ]*+[\t;,][\"' ]*+\d")
 _HEADING_LINES = 10
 
 
 def parse_columns(text: str) -> tuple[list[Tier], str] | None:
     """A tier for each speaker, and the lines above the table. None if the text is no such table."""
-    if not re.search(r"\d[\"' ]*[\t;,][\"' ]*\d", text[:5000]):
+    if not _ADJACENT_NUMBERS.search(text, 0, 5000):
         return None
     lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip(" \t;,")]
     for separator in "\t;,":

@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 MAX_MEGABYTES = 500  # the words and phones of 24 hours take about 150
 SLIGHT_OVERLAP = 0.1  # seconds: converters that round their times leave less than this
 PHRASE_PAUSE = 0.3  # seconds between aligned words that end an utterance: longer than any stop
-_NOTES = re.compile(r"\s*(notes?|comments?)\s*", re.IGNORECASE)
+SPACER = re.compile(r"spacer \d+")  # the empty tiers that we write
+_NOTES = re.compile(rf"\s*(notes?|comments?|{SPACER.pattern})\s*", re.IGNORECASE)
 _PHONES = re.compile(r"\s*(.* - )?(phones?|unspoken)\s*", re.IGNORECASE)
 _WORDS = re.compile(r"\s*(?:(?P<speaker>.*) - )?words?\s*", re.IGNORECASE)
 

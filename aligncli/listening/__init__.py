@@ -47,7 +47,8 @@ def revise(
     if marks := misjudged(realigner, transcript, words):
         transcript = transcript.overturned(marks)
         words = realigner.around(marks, transcript.speech, words, FINAL_CONTEXT)
-    words = follow_hints(realigner, transcript, words)
+    if not aligner.matcher.exact:
+        words = follow_hints(realigner, transcript, words)
     if words != list(result.words):
         indices = iter(range(len(words)))
         numbered = (x if x.index is None else replace(x, index=next(indices)) for x in words)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from aligncli.alignment import LOW_CONFIDENCE, NOISE, AlignedWord, Alignment
+from aligncli.alignment import NOISE, AlignedWord, Alignment
 from aligncli.corpus import Audio
 from aligncli.corpus.transcripts import Mark
 from aligncli.errors import InputError
@@ -27,8 +27,14 @@ def is_speech(word: AlignedWord) -> bool:
 
 
 def mean_confidence(words: Sequence[AlignedWord]) -> float:
-    """A word that is not speech counts as 0, and so does having no words."""
-    return sum(word.confidence or 0 for word in words if is_speech(word)) / max(len(words), 1)
+    """Tags do not count. With no other words, it is 0."""
+    scores = [word.confidence or 0 for word in words if is_speech(word) or word.doubtful]
+    return sum(scores) / max(len(scores), 1)
+
+
+def is_missing(word: AlignedWord) -> bool:
+    """Whether it is an unspoken word, as opposed to a tag for which no sound was found."""
+    return not word.phones and word.doubtful
 
 
 class Anchors:
@@ -38,7 +44,7 @@ class Anchors:
         self.indices = [-1]  # in `words`
         self.places = [Excerpt(0, 0, 0.0, 0.0)]
         for at, word in enumerate(words):
-            if word.span and is_speech(word) and (word.confidence or 0) >= LOW_CONFIDENCE:
+            if word.span and is_speech(word) and not word.doubtful:
                 self.indices.append(at)
                 self.places.append(Excerpt(*word.span, word.phones[0].start, word.phones[-1].end))
         self.indices.append(len(words))
@@ -91,7 +97,7 @@ class Realigner:
         return words
 
     def _align(self, pairs: list[tuple[Audio, str]]) -> list[Alignment | InputError]:
-        return self.aligner.align_batch([(audio, text) for audio, text in pairs])
+        return self.aligner.align_batch([(*pair, self.language) for pair in pairs])
 
 
 def _moved(word: AlignedWord, excerpt: Excerpt) -> AlignedWord:

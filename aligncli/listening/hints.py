@@ -11,7 +11,7 @@ from statistics import median, median_high, median_low
 
 from aligncli.alignment import LOW_CONFIDENCE, NOISE, UNTRANSCRIBED, AlignedWord, Phone
 from aligncli.corpus.transcripts.transcript import Hint, Transcript
-from aligncli.listening.excerpts import Excerpt, Realigner, is_speech, mean_confidence
+from aligncli.listening.excerpts import Excerpt, Realigner, is_missing, is_speech, mean_confidence
 
 SLACK = 1.0  # seconds that a line may lie outside its times: many stamps are whole seconds
 NEIGHBOURS = 7  # lines on each side that set the offset: more than a misplaced chorus has
@@ -25,7 +25,7 @@ def follow_hints(
     realigner: Realigner, transcript: Transcript, words: list[AlignedWord]
 ) -> list[AlignedWord]:
     """A line moves only if it is unspoken or far from its hint, and is heard at its hint."""
-    if all(word.index is not None and word.phones for word in words):
+    if not any(word.word == UNTRANSCRIBED or is_missing(word) for word in words):
         return words  # all of the text explains all of the speech, so there was no choice
     if not (hints := [hint for hint in transcript.hints if hint.first < hint.last]):
         return words
@@ -38,9 +38,7 @@ def follow_hints(
     windows = _expected(hints, lines, realigner.audio.duration)
     far = [_is_far(line, window) for line, window in zip(lines, windows, strict=True)]
     # Two equal lines can share one utterance, so any unspoken word makes a line suspect.
-    astray = [
-        x or not all(word.phones for word in line) for x, line in zip(far, lines, strict=True)
-    ]
+    astray = [x or any(map(is_missing, line)) for x, line in zip(far, lines, strict=True)]
     extras = [word for word in words if word.index is None]
     unclaimed = [_times([word]) for word in extras if word.word == UNTRANSCRIBED]
     unclaimed += [_times(line) for line, lost in zip(lines, astray, strict=True) if lost]
@@ -120,7 +118,7 @@ def _rearranged(
             if speech := _times(line):
                 sound = Phone(NOISE, *speech, 0.0, 0.0)
                 extras.append(AlignedWord(UNTRANSCRIBED, None, None, (sound,), None, 0.0))
-            line = [replace(word, phones=(), distance=None, confidence=0.0) for word in line]
+            line = list(map(_unspoken, line))
         words += moved.get(at, line)
     pending = [part for word in extras for part in _outside(word, taken)]
     pending.sort(key=lambda word: -word.phones[0].start)
@@ -130,6 +128,11 @@ def _rearranged(
             merged.append(pending.pop())
         merged.append(word)
     return merged + pending[::-1]
+
+
+def _unspoken(word: AlignedWord) -> AlignedWord:
+    confidence = 0.0 if is_speech(word) else word.confidence  # a tag need not be heard
+    return replace(word, phones=(), distance=None, confidence=confidence, spoken=None)
 
 
 def _outside(sound: AlignedWord, taken: list[Times]) -> list[AlignedWord]:

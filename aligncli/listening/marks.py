@@ -36,7 +36,8 @@ def misjudged(realigner: Realigner, transcript: Transcript, words: list[AlignedW
     trials = []
     for group in groups.values():
         if group[0].spoken:  # it was aligned as words, so the answer is already there
-            if mean_confidence([word for mark in group for word in words_in(mark)]) < ABSENT:
+            confidence = mean_confidence([word for mark in group for word in words_in(mark)])
+            if confidence < ABSENT and not realigner.aligner.matcher.exact:
                 wrong.update(group)
         elif _most(sample := group[:: -(-len(group) // TRIED)], has_room):
             trials.append((group, sample))

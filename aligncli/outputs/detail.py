@@ -40,7 +40,7 @@ def _add(
         lists["words"].append(
             {
                 "word": word.word,
-                "spoken": getattr(word, "spoken", None),
+                "spoken": word.spoken,
                 "span": [offset + first, offset + last],
             }
             | {

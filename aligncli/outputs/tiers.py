@@ -7,7 +7,7 @@ from typing import Any
 from praatio.utilities.constants import INTERVAL_TIER, POINT_TIER
 from praatio.utilities.textgrid_io import getTextgridAsStr
 
-from aligncli.corpus.tiers import read_tiers
+from aligncli.corpus.tiers import SPACER, read_tiers
 from aligncli.outputs.aligned import TICKS, AlignedRecording
 from aligncli.outputs.plain import one_line
 
@@ -25,47 +25,62 @@ class _Speaker:
 def textgrid(
     aligned: AlignedRecording, short: bool = False, silence: str = "", own_tiers: bool = True
 ) -> str:
-    ours, own = named_tiers(aligned, own_tiers)
-    times = [time for *_, entries in own for entry in entries for time in entry[:-1]]
+    pairs, others = named_tiers(aligned, own_tiers)
+    times = [time for *_, entries in others for entry in entries for time in entry[:-1]]
     start, end = min([0, *times]), max([aligned.duration, *times])
-    tiers = [_gapless(tier, start, end, one_line(silence)) for tier in ours]
-    tiers += [_gapless(tier, start, end, "") for tier in own]
+    tiers = [_gapless(tier, start, end, one_line(silence)) for tier in pairs]
+    tiers += [_gapless(tier, start, end, "") for tier in _spaced(others)]
     return _render(tiers, start, end, "short_textgrid" if short else "long_textgrid")
 
 
 def mfa_json(aligned: AlignedRecording) -> str:
-    tiers = [("interval", name, x) for kind, name, x in _tiers(aligned) if kind == INTERVAL_TIER]
+    tiers = [("interval", name, entries) for _, name, entries in named_tiers(aligned, False)[0]]
     return _render(tiers, 0, aligned.duration, "json") + "\n"
 
 
 def named_tiers(aligned: AlignedRecording, own_tiers: bool) -> tuple[list[Tier], list[Tier]]:
-    """The aligned tiers, renamed where they clash, and the transcript's own. Without pauses."""
+    """Each speaker's words and phones; and the transcript's own tiers, then any unspoken words.
+
+    Pauses are left out. A name that the transcript has taken gets `aligned` in front.
+    """
     path = aligned.recording.tiers_path if own_tiers else None
-    own: list[Tier] = [
+    others: list[Tier] = [
         (POINT_TIER if tier.points else INTERVAL_TIER, tier.name, tier.entries)
         for tier in (read_tiers(path)[2] if path else ())
+        if tier.entries or not SPACER.fullmatch(tier.name)
     ]
-    tiers: list[Tier] = []
-    for kind, name, entries in _tiers(aligned):
-        while any(name == taken for _, taken, _ in tiers + own):
+    taken = {name for _, name, _ in others}
+
+    def free(name: str) -> str:
+        while name in taken:
             name = f"aligned {name}" if " - " in name else f"aligned - {name}"
-        tiers.append((kind, name, entries))
-    return tiers, own
+        taken.add(name)
+        return name
 
-
-def _tiers(aligned: AlignedRecording) -> list[Tier]:
-    """Words and phones come first, in pairs, since tools such as new-fave go by position."""
     pairs: list[Tier] = []
-    unspoken: list[Tier] = []
+    unspoken = defaultdict(list)  # Praat allows one point at a time, so a passage shares one
     speakers = _speakers(aligned)
     for name, speaker in speakers.items():
         prefix = f"{one_line(name)} - " if len(speakers) > 1 else ""
-        pairs.append((INTERVAL_TIER, prefix + "words", speaker.words))
-        pairs.append((INTERVAL_TIER, prefix + "phones", speaker.phones))
-        if speaker.unspoken:  # Praat allows one point at a time, so a passage shares one
-            points = [(time, " ".join(words)) for time, words in speaker.unspoken.items()]
-            unspoken.append((POINT_TIER, prefix + "unspoken", points))
-    return pairs + unspoken
+        pairs.append((INTERVAL_TIER, free(prefix + "words"), speaker.words))
+        pairs.append((INTERVAL_TIER, free(prefix + "phones"), speaker.phones))
+        for time, words in speaker.unspoken.items():
+            unspoken[time].append(prefix + " ".join(words))
+    if points := [(time, " ".join(passages)) for time, passages in sorted(unspoken.items())]:
+        others.append((POINT_TIER, free("unspoken"), points))
+    return pairs, others
+
+
+def _spaced(tiers: list[Tier]) -> list[Tier]:
+    """With an empty tier between each two.
+
+    new-fave takes every second tier for phones, whatever its name, and ignores an odd last one.
+    It finds no vowels in an empty tier, and cannot read points anywhere but in that last one.
+    """
+    spaced = tiers[:1]
+    for number, tier in enumerate(tiers[1:], 1):
+        spaced += [(INTERVAL_TIER, f"spacer {number}", []), tier]
+    return spaced
 
 
 def _speakers(aligned: AlignedRecording) -> dict[str, _Speaker]:

@@ -80,7 +80,7 @@ def test_a_transcript_with_a_tier_named_words_keeps_it(cli, wind, tmp_path):
     assert cli("align", corpus, tmp_path / "out").exit_code == 0
     found = tiers(tmp_path / "out/talk.TextGrid")
     ours = [f"{name} - {kind}" for name in ("words", "Zoë") for kind in ("words", "phones")]
-    assert list(found) == [*ours, "words", "Zoë"]
+    assert list(found) == [*ours, "words", "spacer 1", "Zoë"]
     assert found["words"] == grid.getTier("words").entries
     later = [x.end + length + 1 for x in found["words - words"]]
     assert [x.end for x in found["Zoë - words"]] == pytest.approx(later, abs=0.002)

@@ -72,7 +72,7 @@ def test_the_users_tiers_are_kept_in_order_and_speakers_may_overlap(reopened, tm
     )
     tiers = reopened(textgrid(aligned), pauses=False)
     ours = ["words - words", "words - phones", "aligned Ann - words", "Ann - phones"]
-    assert list(tiers) == [*ours, "words", "Ann - words", "Ann"]
+    assert list(tiers) == [*ours, "words", "spacer 1", "Ann - words", "spacer 2", "Ann"]
     assert list(reopened(textgrid(aligned, own_tiers=False)))[::2] == [
         "words - words",
         "Ann - words",
@@ -97,8 +97,9 @@ def test_an_interviews_turns_go_to_their_speakers(reopened):
         "INT - phones",
         "P - words",
         "P - phones",
-        "INT - unspoken",
+        "unspoken",
     ]
+    assert [label for _, label in tiers["unspoken"]] == ["INT - never"]
     assert [label for *_, label in tiers["INT - words"]] == ["well", "yes", "so"]
     assert [label for *_, label in tiers["P - phones"]] == ["N", "O"]
 

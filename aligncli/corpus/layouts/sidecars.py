@@ -22,6 +22,7 @@ from aligncli.errors import InputError
 from aligncli.files import read_text
 
 SAME_LENGTH = 1.0  # seconds by which two encodings of one recording may differ
+_DOUBLE_SUFFIXES = tuple(end for end in TRANSCRIPT_SUFFIXES if end.count(".") > 1)
 _UNREADABLE = (".pdf", ".doc", ".rtf", ".odt", ".pages", ".xml", ".trs", ".xlsx")
 _ABOUT_THE_CORPUS = re.compile(
     r"read_?me.*|licen[cs]e.*|copying|notes?|books|chapters|speakers?(-info)?|.*(dictionary|lexicon)"
@@ -47,8 +48,9 @@ class Siblings:
                 self.audio[stem].append(name)
             elif lower.endswith(".trans.txt"):
                 self.lists.append(name)
-            elif lower.endswith(TRANSCRIPT_SUFFIXES):
-                end = max(filter(lower.endswith, TRANSCRIPT_SUFFIXES), key=len)
+            elif (end := suffix.lower()) in TRANSCRIPT_SUFFIXES:
+                if lower.endswith(_DOUBLE_SUFFIXES):
+                    end = next(filter(lower.endswith, _DOUBLE_SUFFIXES))
                 ranked.append((TRANSCRIPT_SUFFIXES.index(end), name[: -len(end)], name))
                 if end in SUBTITLE_SUFFIXES and "." in stem:
                     self._others[stem.rpartition(".")[0]].append(name)
@@ -88,10 +90,12 @@ class Siblings:
 
     def _transcripts_of(self, stem: str) -> list[str]:
         """Also `x.wav.txt`, and a name that differs only in case or in how accents are stored."""
-        stems = [stem]
-        if self._loosely:
-            stems += filter(None, (self._loosely.get(_loose(x)) for x in (stem, *self.audio[stem])))
-        names = [name for each in stems for name in self.transcripts.get(each, ())]
+        if not self._loosely:
+            return self.transcripts.get(stem, [])
+        alike = (self._loosely.get(_loose(name)) for name in (stem, *self.audio[stem]))
+        names = [
+            name for each in (stem, *filter(None, alike)) for name in self.transcripts.get(each, ())
+        ]
         return sorted(names, key=lambda name: not name.lower().endswith(CORPUS_SUFFIXES))
 
     def _listed(self, path: Path) -> Iterator[tuple[str, str]]:
@@ -111,8 +115,12 @@ class Siblings:
         reader: TranscriptReader,
     ) -> list[Input]:
         others = self._others.get(stem, [])
-        subtitles = [name for name in others if name.lower().endswith(SUBTITLE_SUFFIXES)]
-        subtitles = [name for name in subtitles if os.path.splitext(name)[0] not in self.audio]
+        subtitles = [  # such as x.en.srt
+            name
+            for name in others
+            if name.lower().endswith(SUBTITLE_SUFFIXES)
+            if os.path.splitext(name)[0] not in self.audio
+        ]
         names = self._transcripts_of(stem) + subtitles * (len(subtitles) == 1)
         transcript = reader.choose(self.folder / name for name in names)
         if lines and transcript:

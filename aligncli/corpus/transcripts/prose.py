@@ -10,11 +10,11 @@ from aligncli.corpus.transcripts.spelling import is_jefferson, restore_spelling
 from aligncli.corpus.transcripts.stamps import find_stamps
 from aligncli.corpus.transcripts.transcript import Mark, Transcript, blanked
 
-_ONLY_WORDS = re.compile(r"[^\W\d⁰¹²³⁴⁵⁶⁷⁸⁹](?:[^\W⁰¹²³⁴⁵⁶⁷⁸⁹]++|[ ,.;!?'\"’“”-])*+")
+_MAY_HAVE_MARKS = re.compile(r"\A[\d#]|[\n\t\[(<:：&*°↑↓⁰¹²³⁴-⁹]")
 
 
 def parse_prose(text: str, speaker_labels: bool = True) -> Transcript:
-    if _ONLY_WORDS.fullmatch(text := text.strip()):  # as in most corpora, of millions of files
+    if not _MAY_HAVE_MARKS.search(text := text.strip()):  # as in most of a large corpus
         return Transcript(text)
     jefferson, text = is_jefferson(text), restore_spelling(text)
     marks = find_numbering(text)

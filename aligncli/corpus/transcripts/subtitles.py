@@ -20,6 +20,7 @@ _TIMING = re.compile(
     rf"^[ \t]*+(?P<times>(?P<start>{CLOCK})(?:[ \t]*+--?>[ \t]*+|,)(?P<end>{CLOCK}))(?!\S).*",
     re.MULTILINE,
 )
+_FIRST_CUE = re.compile(rf"\s*+(?:WEBVTT\b|\d+\s*\n{CLOCK} ?--> ?{CLOCK})")
 _COMMENT = re.compile(r"\n[ \t]*+\n(?:NOTE|STYLE|REGION)(?!\S)")
 _LRC_TIMES = re.compile(rf"(?:\[{CLOCK}\] ?)*+")
 LRC_HEADER = re.compile(r"^\[(?:[a-z]+|#):[^\n]*\]$", re.MULTILINE | re.IGNORECASE)
@@ -56,7 +57,7 @@ def timed_blocks(source: str) -> Iterator[tuple[re.Match[str], int, int]]:
 
 def starts_with_cue(text: str) -> bool:
     """As subtitles do that were saved as `.txt`."""
-    return bool(re.match(rf"\s*+(?:WEBVTT\b|\d+\s*\n{CLOCK} ?--> ?{CLOCK})", text))
+    return bool(_FIRST_CUE.match(text))
 
 
 def parse_srt(source: str) -> list[Cue]:

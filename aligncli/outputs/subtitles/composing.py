@@ -41,8 +41,9 @@ def _pieces(
     """The words to show, each with its speaker. A line of tags alone is added to `sounds`."""
     text, words = written_words(aligned, utterance)
     wrapped = is_hard_wrapped(text)
-    sentence = []
+    sentence, now = [], utterance.in_file(0)
     for name, word, _, token in words:
+        now = utterance.times(word)[1] or now
         timed = TimedWord.of(word, utterance) if word.phones and not is_tag(word) else None
         ends_line = token.ends_paragraph or (token.ends_line and not wrapped)
         shown = _SPACES.sub(" ", text[token.first : token.last]).rstrip()
@@ -50,10 +51,12 @@ def _pieces(
         if not ends_line and token.boundary != Boundary.SENTENCE:
             continue
         if all(is_tag(word) for _, word, _ in sentence):
-            start, end = TimedWord.of(sentence[0][1], utterance).start, utterance.times(word)[1]
-            sounds.append(Subtitle(start, end or start, _markup([[x for *_, x in sentence]])))
+            start = utterance.times(sentence[0][1])[0]
+            sounds.append(
+                Subtitle(now if start is None else start, now, _markup([[x for *_, x in sentence]]))
+            )
         elif any(piece.word for *_, piece in sentence):
-            for said, group in groupby(sentence, lambda x: bool(x[1].phones)):
+            for said, group in groupby(sentence, lambda x: bool(x[1].phones) or is_tag(x[1])):
                 if len(run := list(group)) <= LONGEST_UNSPOKEN or said:
                     yield from ((name, piece) for name, _, piece in run)
         sentence = []

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from aligncli.alignment import LOW_CONFIDENCE
 from aligncli.corpus.transcripts import Cue
 from aligncli.outputs.aligned import AlignedUtterance
 from aligncli.outputs.subtitles.subtitle import GAP, Subtitle, TimedWord, is_tag
@@ -58,7 +57,7 @@ def _heard(aligned: AlignedUtterance, cues: list[Cue]) -> dict[int, Subtitle]:
     heard = {}
     for at, cue in enumerate(cues):
         own = words[bisect_left(firsts, cue.first) : bisect_left(firsts, cue.last)]
-        sure = any(x.confidence is None or x.confidence >= LOW_CONFIDENCE for x in own)
+        sure = any(not word.doubtful for word in own)
         if sure or len(own) >= FEWEST_UNSURE_WORDS:
             timed = tuple(TimedWord.of(word, aligned) for word in own)
             heard[at] = Subtitle(timed[0].start, timed[-1].end, cue.markup, timed)

@@ -40,4 +40,4 @@ class Subtitle(NamedTuple):
 
 def is_tag(word: AlignedWord) -> bool:
     """A tag such as `[laughs]` can land anywhere in a pause, so it never sets a cue's times."""
-    return bool(word.phones) and word.phones[0].label == NOISE and not word.guessed
+    return word.phones[0].label == NOISE and not word.guessed if word.phones else not word.doubtful
