@@ -11,13 +11,14 @@ last five clips are measured, so keep those out of training. Targets are in brac
 import argparse
 import csv
 import json
+import sys
 import tempfile
-import time
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import soundfile
 from measuring import ALIGNCLI, boundary_error, run
 from scipy.stats import mannwhitneyu
 
@@ -140,21 +141,25 @@ def fleurs(aligner: Aligner, clips: dict[str, list[Clip]]) -> None:
     )
 
 
-def speed(model: Path | None, clips: dict[str, list[Clip]]) -> None:
-    """One recording of an hour, made by repeating a language's clips, with the front end's start.
+def speed(model: list, clips: dict[str, list[Clip]]) -> None:
+    """The whole command on one recording of an hour, made by repeating a language's clips.
 
-    Repeated words are pronounced only once, so a real hour costs its front end somewhat more.
+    A repeated word is pronounced only once, so a real hour costs its front end somewhat more.
     """
     rates = {}
-    for locale in "en_us", "en_us", "fr_fr", "cmn_hans_cn":  # the first run warms the search up
+    for locale in "en_us", "fr_fr", "cmn_hans_cn":
         samples = np.concatenate([Audio.open(clip.path).read(RATE) for clip in clips[locale]])
         repeats = round(3600 * RATE / len(samples))
-        hour = np.tile(samples, repeats)
-        text = "\n".join([clip.text for clip in clips[locale]] * repeats)
-        started = time.perf_counter()
-        Aligner.load(model, language=locale).align(hour, text, RATE)
-        rates[locale] = len(hour) / RATE / (time.perf_counter() - started)
-    for locale, rate in rates.items():
+        with tempfile.TemporaryDirectory() as scratch:
+            (corpus := Path(scratch) / "corpus").mkdir()
+            soundfile.write(corpus / "hour.flac", np.tile(samples, repeats), RATE)
+            text = "\n".join([clip.text for clip in clips[locale]] * repeats)
+            (corpus / "hour.txt").write_text(text, "utf-8")
+            outs = [Path(scratch) / name for name in "abc"]
+            costs = [run(*ALIGNCLI, "align", corpus, x, "--language", locale, *model) for x in outs]
+            if not any(outs[0].glob("*.TextGrid")):
+                sys.exit(f"the hour of {locale} was not aligned")
+        rate = rates[locale] = repeats * len(samples) / RATE / min(costs).seconds
         print(
             f"{locale}: {rate:.0f} times real time, {rate / rates['en_us']:.2f} of English [0.67]"
         )
@@ -173,7 +178,7 @@ def main() -> None:
     if options.emodb:
         emodb(options.emodb, model)
     if options.fleurs and options.speed:
-        speed(options.model, read_fleurs(options.fleurs))
+        speed(model, read_fleurs(options.fleurs))
     elif options.fleurs:
         wanted = {code.partition("-")[0] for code in options.languages or ()}
         chosen = {
