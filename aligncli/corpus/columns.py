@@ -7,7 +7,7 @@ from collections import defaultdict
 from aligncli.corpus.textgrid import Tier
 from aligncli.errors import InputError
 
-_TIME = re.compile(r"\d{1,9}(?:[.,]\d+)?|\d\d?:\d\d:\d\d[.,]\d+")
+_TIME = re.compile(r"\d{1,9}(?:[.,]\d+)?(?:[eE][-+]?\d\d?)?|\d\d?:\d\d:\d\d[.,]\d+")
 _ADJACENT_NUMBERS = re.compile(r"\d[\"' ]*+[\t;,][\"' ]*+\d")
 _HEADING_LINES = 10
 
@@ -25,6 +25,9 @@ def parse_columns(text: str) -> tuple[list[Tier], str] | None:
     else:
         return None
     entries: dict[str, list[tuple]] = defaultdict(list)
+    # A line above the first row is a title or a header, unless it is a row with a fault.
+    timed = (any(map(_TIME.fullmatch, line.split(separator)[1:])) for _, line in lines[:first])
+    first = next((at for at, has_time in enumerate(timed) if has_time), first)
     for number, line in lines[first:]:
         if not (row := _row(line, separator)):
             raise InputError(f"line {number} is not a speaker, a start, an end and a text")

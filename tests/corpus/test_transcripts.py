@@ -49,6 +49,7 @@ LABELLED = {
     "Markdown list": ("- _{n}_: {t}\n", "Ann", "Bob"),
     "captioner": (">> {n}: {t}\n", "ANN", "BOB"),
     "screenplay": ("{n}\n{t}\n\n", "ANN", "Mr. van Dijk"),
+    "other scripts": ("{n}\xa0: {t}\n", "सीता", "Zoë"),
     "tabs": ("{n}\t{t}\n", "Ann", "Bob"),
     "dashes": ("{n} - {t}\n", "Ann", "Bob"),
     "court": ("{i}  {n} {t}\n", "Q.", "A."),
@@ -251,6 +252,8 @@ def test_retyping_keeps_speakers_and_cues_in_place(tmp_path):
     [
         ("a.srt", "just words", "no cues"),
         ("a.srt", "1\n00:00:01,000 --> 00:00:02,000\nhi\n\n2\n00:00:03,000 --> x\nho", "line 6"),
+        ("a.lrc", "", "is empty"),
+        ("a.txt", "A\t?\t1\tx\nA\t1\t2\ty\nA\t2\t3\tz", "line 1"),
         ("a.ass", "Dialogue: 0,x,y,,,0,0,0,,hi", "damaged"),
         ("a.json", '{"rate": 16000}', "not Whisper's JSON"),
         ("a.json", '[{"start": NaN, "end": 1, "text": "x"}]', "not Whisper's JSON"),

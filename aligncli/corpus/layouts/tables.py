@@ -23,7 +23,7 @@ HEADING_LINES = 30  # how far down the header may be
 SAMPLED_ROWS = 1000  # from which to tell what the columns hold, if there is no header
 MAX_LINES_IN_A_ROW = 20_000
 _AUDIO_NAME = re.compile(rf"(?:{'|'.join(map(re.escape, AUDIO_SUFFIXES))})\b", re.IGNORECASE)
-_SPEAKER = re.compile(r"[\w .'’-]*\w")
+_SPEAKER = re.compile(r"[\w .'’-]*\w\.?")
 _LANGUAGE = re.compile(r"[A-Za-z]{2,3}(?:[-_]\w{2,4})?")
 
 csv.field_size_limit(max(csv.field_size_limit(), 2**30))  # a cell may hold a whole chapter
@@ -43,14 +43,18 @@ def parse_table(text: str, base: Path) -> Iterator[tuple[int, Fields | InputErro
             cells for at in filled[:HEADING_LINES] if (cells := _bare_cells(lines[at], separator))
         ]
         whole = [cells for cells in rows if len(cells) > 1]
-        if len(whole) >= max(1, len(rows) / 2) and (separator == "|" or _lists_audio(whole, base)):
+        if len(whole) >= max(1, len(rows) / 2) and (
+            separator == "|" or _lists_audio(whole, separator, base)
+        ):
             return _bare(lines, separator)
     return None
 
 
-def _lists_audio(rows: list[list[str]], base: Path) -> bool:
-    """And no separator may be part of a text, since without a header that would not show."""
-    if all(len(cells) == 2 or (len(cells) == 3 and _restates(*cells[1:])) for cells in rows):
+def _lists_audio(rows: list[list[str]], separator: str, base: Path) -> bool:
+    """Whether the first column names audio, and no text seems to be cut by a separator in it."""
+    speakers = all(len(x) == 3 for x in rows) and _names_speakers([(x[1], x[2]) for x in rows])
+    texts = all(len(x) == 2 or (len(x) == 3 and _restates(*x[1:])) for x in rows)
+    if texts or (speakers and separator == "\t"):
         for name, *_ in rows:
             with suppress(InputError):
                 return bool(find_audio(name, base))

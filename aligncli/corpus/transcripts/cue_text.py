@@ -6,7 +6,7 @@ import re
 # In WebVTT's text, every `<` starts a tag, and the character itself is `&lt;`.
 VTT_TAG = re.compile(r"<[^<>]*>")
 WORD_TIME = re.compile(r"<\d[\d:.]*>")
-_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]+([^<>]+)>")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]+)>")
 _RUBY = re.compile(r"<rt>[^<]*")
 _SRT_TAG = re.compile(r"(</?(?:[ibus]|font|v|c)(?:[ .][^<>]*)?>|<\d[\d:.]*>)", re.IGNORECASE)
 ASS_TAG = re.compile(r"\{[^{}]*\}")
@@ -28,7 +28,7 @@ def with_voice(markup: str, speaker: str | None) -> str:
 def voices(markup: str) -> list[tuple[str | None, str]]:
     """Each speaker with their part of the markup. What comes before the first has None."""
     first, *rest = _VOICE.split(markup)
-    names = (html.unescape(name).strip() for name in rest[::2])
+    names = (" ".join(html.unescape(name).split()) for name in rest[::2])
     return [(None, first), *zip(names, rest[1::2], strict=True)]
 
 

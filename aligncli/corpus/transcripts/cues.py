@@ -37,6 +37,8 @@ def join_cues(cues: Sequence[Cue], format: str, source: str, speaker_labels: boo
 
 def _without_repeats(cues: list[Cue]) -> list[str]:
     """Each cue's markup, less what it only shows again: as a second layer, or by rolling up."""
+    if not cues:
+        return []
     lines = [[cue_text.plain_text(x).strip() for x in cue.markup.split("\n")] for cue in cues]
     rolled = [False] + [earlier[-1] == later[0] for earlier, later in pairwise(lines)]
     rolling = sum(x and len(own) > 1 for x, own in zip(rolled, lines, strict=True)) > len(cues) / 3

@@ -4,10 +4,12 @@ Whichever program wrote it, a label is a name at the start of a line, perhaps be
 Prose has lines like that too, so it takes a pattern of them to guess that they are not spoken.
 """
 
-import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
+
+import regex  # whose \w, unlike that of `re`, takes in accents and vowel signs
 
 from aligncli.corpus.transcripts.transcript import Mark, blanked
 
@@ -16,26 +18,26 @@ _WORD = r"[\w.'’#&/-]{1,30}+"
 _NAME = (
     rf"[QA]\.(?= )|(?=[^\W\d_]){_WORD}(?:,? (?:(?![-/] ){_WORD}|\([^\W\d][^()\n]{{0,30}}\))){{0,4}}"
 )
-_CANDIDATE = re.compile(
+_CANDIDATE = regex.compile(
     rf"^[ \t>#*_•|–—{_STAMP}-]*+(?P<open>[\[(<])?(?P<name>{_NAME})(?(open)[\])>])\**+"
     rf"(?P<stamp>[ \t,|–—-]*+{_STAMP}++)?"
     r"(?:(?P<colon> ?[:：](?!//|\d\d)[*_]*+)|(?P<alone>[ \t]*+$)"
     rf"|\t|  | [-–—] |(?<=[\])>{_STAMP}])|(?<=\b[QA]\.) )",
-    re.MULTILINE,
+    regex.MULTILINE,
 )
-_ROLE = re.compile(
+_ROLE = regex.compile(
     r"(?i:int|interviewe[er]|respondent|participant|moderator|unknown speaker|speaker|spk)"
     r"(?:[ _-]?(?:\d+|[A-Z]))?"
 )
-_CODE = re.compile(r"[A-Z]{1,3}\d+")  # S1 or P12, but also a vitamin
+_CODE = regex.compile(r"[A-Z]{1,3}\d+")  # S1 or P12, but also a vitamin
 _PARTICLES = {"van", "von", "der", "den", "de", "del", "da", "di", "la", "le", "bin", "al", "and"}
-_SPACE = re.compile(r"\s*\n|")
-_LINE = re.compile(r"^.*\w.*", re.MULTILINE)
+_SPACE = regex.compile(r"\s*\n|")
+_LINE = regex.compile(r"^.*\w.*", regex.MULTILINE)
 _LONGEST_TITLE = 150  # words: room for the keywords and the speakers that services list there
 
 
 class _Candidate(NamedTuple):
-    match: re.Match[str]
+    match: "regex.Match[str]"
     name: str  # as it was first written, whatever its case here
     proper: bool  # `Dr. Ann Lee` and `speaker 2`, but not `And he said`
     stamped: bool  # beside a time stamp, or alone on the line below one
@@ -70,8 +72,9 @@ def find_labels(text: str, stamps: Sequence[Mark], need_colon: bool = False) -> 
     return labels + (_titles(masked, min(starts), labels) if starts and not need_colon else [])
 
 
-def _candidate(match: re.Match[str], names: dict[str, str]) -> _Candidate:
-    name = names.setdefault(match["name"].strip("_").casefold(), match["name"].strip("_"))
+def _candidate(match: "regex.Match[str]", names: dict[str, str]) -> _Candidate:
+    name = unicodedata.normalize("NFC", match["name"].strip("_"))
+    name = names.setdefault(name.casefold(), name)
     proper = not any(word.islower() and word not in _PARTICLES for word in name.split()[1:])
     above = match.string[max(0, match.start() - 4) : match.start()].rstrip()
     below_stamp = match["alone"] is not None and above.endswith(_STAMP)
@@ -84,7 +87,7 @@ def _without_colon(candidates: list[_Candidate], stamps: Sequence[Mark]) -> list
     rest = [
         x
         for x in candidates
-        if not _ROLE.fullmatch(x.name) and not re.search(r"[^\W\d]{2}\.$", x.name)  # `Yes.`
+        if not _ROLE.fullmatch(x.name) and not regex.search(r"[^\W\d]{2}\.$", x.name)  # `Yes.`
         if x.match["stamp"] or (x.proper and not x.name[0].islower())
     ]
     counts = Counter(x.name for x in rest)
@@ -138,6 +141,6 @@ def _titles(text: str, first_turn: int, labels: list[Mark]) -> list[Mark]:
     # A service signs its name in a paragraph of its own, after the last turn's first paragraph.
     last_turn = max([text.rfind(_STAMP) + 1, *(label.last for label in labels[-1:])])
     rest, _, footer = text[last_turn:].rpartition("\n\n")
-    if re.search(r"\w", rest) and "\n" not in footer:
+    if regex.search(r"\w", rest) and "\n" not in footer:
         spans.append((len(text) - len(footer), len(text)))
     return [Mark("title", *span, spoken=True) for span in spans]

@@ -17,7 +17,7 @@ def parse_prose(text: str, speaker_labels: bool = True) -> Transcript:
     if not _MAY_HAVE_MARKS.search(text := text.strip()):  # as in most of a large corpus
         return Transcript(text)
     jefferson, text = is_jefferson(text), restore_spelling(text)
-    marks = find_numbering(text)
+    marks = find_numbering(_without(text, []))
     stamps = find_stamps(_without(text, marks))
     labels = find_labels(_without(text, marks), stamps) if speaker_labels else []
     conversation = any(not mark.spoken for mark in stamps + labels)
@@ -31,4 +31,6 @@ def in_order(marks: Iterable[Mark]) -> tuple[Mark, ...]:
 
 
 def _without(text: str, marks: list[Mark]) -> str:
-    return blanked(text, [(mark.first, mark.last) for mark in marks if not mark.spoken])
+    """And without the no-break spaces that word processors put beside names and times."""
+    spans = [(mark.first, mark.last) for mark in marks if not mark.spoken]
+    return blanked(text, spans).replace("\xa0", " ").replace("\u202f", " ")
