@@ -55,6 +55,11 @@ def listen(aligner, tmp_path, text, name="a.txt"):
             ["A", "B"],
         ),
         ("Meeting of 3 May\n\nINT: {harbour}\nINT: {wind}", '"Meeting of 3 May", "INT"', ["INT"]),
+        (
+            "# Part 2: Rain\nAnn:\n{harbour}\n# Bob\nBob: {wind}\nBob:",
+            '"# Part 2: Rain", "# Bob", "Ann", "Bob"',
+            ["Ann", "Bob"],
+        ),
         ("{harbour}\nINT: {wind}", '"INT"', ["unknown", "INT"]),
         ("Ann: {harbour}\nA Sudden Gust: {2}", '"Ann"', ["Ann"]),
     ],

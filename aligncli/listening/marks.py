@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from aligncli.alignment import LOW_CONFIDENCE, AlignedWord
 from aligncli.corpus.transcripts import Mark, Transcript
-from aligncli.listening.excerpts import Anchors, Realigner, mean_confidence
+from aligncli.listening.excerpts import Anchors, Realigner, is_missing, mean_confidence
 
 ABSENT = 0.2  # mean confidence. Well below LOW_CONFIDENCE, so that unclear words stay in the text
 TRIED = 5  # marks of a group, of which most must be heard
@@ -36,8 +36,10 @@ def misjudged(realigner: Realigner, transcript: Transcript, words: list[AlignedW
     trials = []
     for group in groups.values():
         if group[0].spoken:  # it was aligned as words, so the answer is already there
-            confidence = mean_confidence([word for mark in group for word in words_in(mark)])
-            if confidence < ABSENT and not realigner.aligner.matcher.exact:
+            own = [word for mark in group for word in words_in(mark)]
+            # A title can borrow a word or two from a first sentence that begins as it does.
+            absent = mean_confidence(own) < ABSENT or 2 * sum(map(is_missing, own)) >= len(own)
+            if own and absent and not realigner.aligner.matcher.exact:
                 wrong.update(group)
         elif _most(sample := group[:: -(-len(group) // TRIED)], has_room):
             trials.append((group, sample))

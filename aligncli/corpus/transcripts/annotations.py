@@ -11,8 +11,12 @@ _TWO_NUMBERS = re.compile(
     r"^ *+(\d++(?:\.\d++)?)[ \t]++(\d++(?:\.\d++)?)[ \t]++(?=\S)", re.MULTILINE
 )
 _LINE_NUMBER = re.compile(r"^ *+(\d{1,5})[.)]?[ \t]++(?=[^\d\s])", re.MULTILINE)
-_HEADING = re.compile(r"^#{1,6} .*", re.MULTILINE)
-_FOOTNOTE = re.compile(r"\[\^?\d{1,3}\]")
+_HEADING = re.compile(r"^(#{1,6} ).*", re.MULTILINE)
+_PAGE_NUMBER = re.compile(r"^[ -]*+(?:[Pp]age )?\d{1,4}(?: of \d+)?[ -]*+$", re.MULTILINE)
+_FOOTNOTE = re.compile(
+    r"\[(?:\^?\d{1,3}|note \d+|sic|citation needed|edit)\]|(?<=[.,;:!?\"”’])(?:\[[a-z]\]|\(\d\d?\))"
+)
+_SHORTEST_PAGE = 200  # characters: in less, a line with only a number is an item in a list
 _SUPERSCRIPT = re.compile(r"(?:(?<=[.,;:!?\"”’])|(?<=[A-Za-z]{4}))[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,3}+(?!\w)")
 _BREATH = re.compile(r"(?<![^\s\[])[.·]?h{2,}\b|(?<![^\s\[])[.·]h\b")
 _BRACKETS = re.compile(
@@ -23,13 +27,24 @@ _NEVER_WORDS = re.compile(
 )
 
 
+def find_headings(text: str) -> list[Mark]:
+    """Markdown's headings and a scan's page numbers, which are speech until they are not heard."""
+    marks = []
+    for heading in _HEADING.finditer(text):
+        marks += [Mark("title", *heading.span(), spoken=True), Mark("note", *heading.span(1))]
+    if len(text) > _SHORTEST_PAGE:
+        marks += [Mark("note", *x.span(), spoken=True) for x in _PAGE_NUMBER.finditer(text)]
+    return marks
+
+
 def find_numbering(text: str) -> list[Mark]:
     """Numbers that start most of the lines."""
     lines = sum(bool(line.strip()) for line in text.split("\n"))
     pairs = [x for x in _TWO_NUMBERS.finditer(text) if float(x[1]) < float(x[2])]
     is_table = len(pairs) > max(1, 0.7 * lines) and all("\t" in x[0] for x in pairs)
     if is_table or (len(pairs) == lines > 0 and pairs[0][1] == "0" and len(pairs[0][2]) > 3):
-        return [Mark("note", *x.span(), group="times") for x in pairs]
+        header = [Mark("title", 0, pairs[0].start(), spoken=True)] * bool(pairs[0].start())
+        return header + [Mark("note", *x.span(), group="times") for x in pairs]
     numbers = list(_LINE_NUMBER.finditer(text))
     if sum(int(b[1]) == int(a[1]) + 1 for a, b in pairwise(numbers)) >= max(2, 0.6 * lines):
         return [Mark("note", *x.span(), group="line numbers") for x in numbers]
@@ -38,8 +53,7 @@ def find_numbering(text: str) -> list[Mark]:
 
 def find_annotations(text: str, conversation: bool, jefferson: bool) -> list[Mark]:
     """In a `conversation`, which subtitles are too, round brackets may hold a comment."""
-    marks = [Mark("title", *x.span(), spoken=True) for x in _HEADING.finditer(text)]
-    marks += [Mark("note", *x.span(), group="footnotes") for x in _FOOTNOTE.finditer(text)]
+    marks = [Mark("note", *x.span(), group="footnotes") for x in _FOOTNOTE.finditer(text)]
     if not text.isascii():
         superscripts = list(_SUPERSCRIPT.finditer(text))
         if len(superscripts) > len(text.split()) / 10:  # on so many words, they are tones
@@ -62,6 +76,8 @@ def _bracketed(match: re.Match[str], conversation: bool, jefferson: bool) -> Mar
     first, last = match.span()
     before, after = match.string[max(0, first - 1) : first], match.string[last : last + 1]
     if not re.search(r"[^\W\d]", inside) or _NEVER_WORDS.fullmatch(inside):
+        return None
+    if _FOOTNOTE.match(match.string, first):
         return None
     if TAG.fullmatch(f"({inside})") or before.isalpha() or after.isalpha():
         return None  # a common noise such as [laughs], or part of a word

@@ -1,4 +1,7 @@
-"""The text of Word files and web pages: a line for each paragraph, and tabs between cells."""
+"""Word files and web pages as plain text.
+
+Each paragraph is a line, cells have tabs between them, and a heading starts with `#`.
+"""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +13,8 @@ from aligncli.errors import InputError
 
 MAX_UNPACKED_MEGABYTES = 200  # Word's XML is about ten times its text, and pictures count too
 _NOT_CONTENT = "head script style noscript template nav footer aside button rt rp svg".split()  # noqa: SIM905
-_BLOCKS = "p div h1 h2 h3 h4 h5 h6 li dt dd tr br hr pre blockquote section figcaption".split()  # noqa: SIM905
+_HEADINGS = [f"h{level}" for level in range(1, 7)]
+_BLOCKS = "p div li dt dd tr br hr pre blockquote section figcaption".split()  # noqa: SIM905
 _LINE_END, _CELL_END = "\ue000", "\ue001"  # private characters, which outlast the spaces' collapse
 
 
@@ -35,7 +39,8 @@ def _word_lines(parent: Any) -> Iterator[str]:
     for element in parent:
         if element.tag == qn("w:p"):
             runs = element.xpath(".//w:r[not(ancestor::w:moveFrom or ancestor::w:txbxContent)]")
-            yield "".join(
+            is_heading = (element.style or "").startswith(("Heading", "Title"))
+            yield "# " * is_heading + "".join(
                 _footnote(x.text) if x.rPr is not None and x.rPr.superscript else x.text
                 for x in runs
             )
@@ -60,7 +65,13 @@ def html_text(source: str) -> str:
         element[:], element.text = [], _footnote(element.text_content())
     for text in content.xpath(".//pre//text()"):
         setattr(text.getparent(), "tail" if text.is_tail else "text", text.replace("\n", _LINE_END))
-    edges = dict.fromkeys(_BLOCKS, _LINE_END) | {"td": _CELL_END, "th": _CELL_END, "time": " "}
+    edges = dict.fromkeys(_BLOCKS + _HEADINGS, _LINE_END) | {
+        "td": _CELL_END,
+        "th": _CELL_END,
+        "time": " ",
+    }
+    for element in content.iter(*_HEADINGS):
+        element.text = f"# {element.text or ''}"
     for element in content.iter(*edges):
         element.text = edges[element.tag] + (element.text or "")
         element.tail = edges[element.tag] + (element.tail or "")

@@ -27,7 +27,7 @@ _CANDIDATE = regex.compile(
 )
 _ROLE = regex.compile(
     r"(?i:int|interviewe[er]|respondent|participant|moderator|unknown speaker|speaker|spk)"
-    r"(?:[ _-]?(?:\d+|[A-Z]))?"
+    r"(?:[ _-]?\d+|[ _-][A-Z])?"
 )
 _CODE = regex.compile(r"[A-Z]{1,3}\d+")  # S1 or P12, but also a vitamin
 _PARTICLES = {"van", "von", "der", "den", "de", "del", "da", "di", "la", "le", "bin", "al", "and"}
@@ -96,14 +96,15 @@ def _without_colon(candidates: list[_Candidate], stamps: Sequence[Mark]) -> list
     rest = [x for x in rest if x.next_line not in lone and not _lacks_turn(x)]
     counts = Counter(x.name for x in rest)
     recurring = sum(count for count in counts.values() if count > 1)
-    take_turns = len(counts) > 1 and recurring > max(3, len(rest) / 2)
+    opens_text = bool(rest) and rest[0].match.start() == 0
+    take_turns = len(counts) > 1 and recurring > max(1 if opens_text else 3, len(rest) / 2)
     on_most_stamps = sum(x.stamped for x in roles + rest) > 0.7 * len(stamps)
     return roles + [
         x
         for x in rest
         if (x.stamped and on_most_stamps)
         or (counts[x.name] > 1 and x.proper and bool(x.match["stamp"]))
-        or (counts[x.name] > 1 and take_turns and not _names_a_section(x))
+        or (take_turns and (opens_text or counts[x.name] > 1) and not _names_a_section(x))
     ]
 
 

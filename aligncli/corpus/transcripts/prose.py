@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from operator import attrgetter
 
-from aligncli.corpus.transcripts.annotations import find_annotations, find_numbering
+from aligncli.corpus.transcripts.annotations import find_annotations, find_headings, find_numbering
 from aligncli.corpus.transcripts.labels import find_labels
 from aligncli.corpus.transcripts.spelling import is_jefferson, restore_spelling
 from aligncli.corpus.transcripts.stamps import find_stamps
@@ -21,7 +21,7 @@ def parse_prose(text: str, speaker_labels: bool = True) -> Transcript:
     stamps = find_stamps(_without(text, marks))
     labels = find_labels(_without(text, marks), stamps) if speaker_labels else []
     conversation = any(not mark.spoken for mark in stamps + labels)
-    marks += stamps + labels
+    marks += stamps + labels + find_headings(text)
     marks += find_annotations(_without(text, marks), conversation, jefferson)
     return Transcript(text, in_order(marks))
 

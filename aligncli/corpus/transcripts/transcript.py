@@ -115,7 +115,8 @@ class Transcript:
         """What is not aligned, for the report."""
         marks = [x for x in self.marks if not x.spoken and x.kind != "tag" and x.first < x.last]
         written = [(x.kind, " ".join(self.text[x.first : x.last].split())) for x in marks]
-        labels = [x.group for x in marks if x.kind == "label"]
+        written = [(kind, text) for kind, text in written if any(map(str.isalnum, text))]
+        labels = [x.group for x in self._labels if x.first < x.last]
         notes = list(dict.fromkeys([*labels, *(text for kind, text in written if kind == "note")]))
         parts = [text for kind, text in written if kind == "title"] + notes[:_LISTED]
         counts = {
