@@ -12,7 +12,7 @@ from aligncli.errors import InputError
 from aligncli.listening.channels import find_channels
 from aligncli.listening.excerpts import Realigner
 from aligncli.listening.hints import follow_hints
-from aligncli.listening.marks import misjudged
+from aligncli.listening.marks import heard, unheard
 
 if TYPE_CHECKING:
     from aligncli.aligner import Aligner
@@ -44,10 +44,14 @@ def revise(
         else:
             return utterance, result
     words = list(result.words)
-    if marks := misjudged(realigner, transcript, words):
+    if marks := heard(realigner, transcript, words):
         transcript = transcript.overturned(marks)
         words = realigner.around(marks, transcript.speech, words, FINAL_CONTEXT)
     if not aligner.matcher.exact:
+        # This comes second, so that it also checks what a short trial has just heard.
+        if marks := unheard(transcript, words):
+            transcript = transcript.overturned(marks)
+            words = realigner.around(marks, transcript.speech, words, FINAL_CONTEXT)
         words = follow_hints(realigner, transcript, words)
     if words != list(result.words):
         indices = iter(range(len(words)))

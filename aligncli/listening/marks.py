@@ -6,24 +6,33 @@ from collections.abc import Callable, Sequence
 
 from aligncli.alignment import LOW_CONFIDENCE, AlignedWord
 from aligncli.corpus.transcripts import Mark, Transcript
-from aligncli.listening.excerpts import Anchors, Realigner, is_missing, mean_confidence
+from aligncli.listening.excerpts import Anchors, Realigner, is_missing, is_speech, mean_confidence
 
 ABSENT = 0.2  # mean confidence. Well below LOW_CONFIDENCE, so that unclear words stay in the text
 TRIED = 5  # marks of a group, of which most must be heard
 TRIAL_CONTEXT = 1.5  # seconds on each side: enough right words that a wrong one is not a mismatch
-SECONDS_A_LETTER = 0.03  # about twice as fast as ordinary speech
+# About twice as fast as ordinary speech. A word that nobody said is squeezed into 30 ms a phone.
+SECONDS_A_LETTER, SECONDS_A_PHONE = 0.03, 0.04
 
 
-def misjudged(realigner: Realigner, transcript: Transcript, words: list[AlignedWord]) -> set[Mark]:
-    """The marks whose `spoken` the audio contradicts. `words` are those of `transcript.speech`."""
-    groups: dict[object, list[Mark]] = defaultdict(list)
-    for mark in transcript.marks:
-        if mark.first < mark.last:
-            groups[(mark.kind, mark.spoken, mark.group) if mark.group else mark].append(mark)
-    if not groups:
+def unheard(transcript: Transcript, words: list[AlignedWord]) -> set[Mark]:
+    """The marks that were aligned as words, but are not in the audio."""
+    if not (groups := _groups(transcript, spoken=True)):
         return set()
-    wrong: set[Mark] = set()
-    words_in = _finder(words)
+    found, words_in = set(), _finder(words)
+    for group in groups:
+        if own := [word for mark in group for word in words_in(mark)]:
+            # A title can borrow a word or two from a first sentence that begins as it does.
+            half_missing = 2 * sum(map(is_missing, own)) >= len(own)
+            if half_missing or mean_confidence(own) < ABSENT or _is_squeezed(own):
+                found.update(group)
+    return found
+
+
+def heard(realigner: Realigner, transcript: Transcript, words: list[AlignedWord]) -> set[Mark]:
+    """The marks that were not aligned as words, but are in the audio."""
+    if not (groups := _groups(transcript, spoken=False)):
+        return set()
     anchors = Anchors(words, len(transcript.text), realigner.audio.duration)
 
     def has_room(mark: Mark) -> bool:
@@ -33,23 +42,31 @@ def misjudged(realigner: Realigner, transcript: Transcript, words: list[AlignedW
         letters = sum(map(str.isalnum, transcript.text[mark.first : mark.last]))
         return sound >= SECONDS_A_LETTER * max(letters, 3)
 
-    trials = []
-    for group in groups.values():
-        if group[0].spoken:  # it was aligned as words, so the answer is already there
-            own = [word for mark in group for word in words_in(mark)]
-            # A title can borrow a word or two from a first sentence that begins as it does.
-            absent = mean_confidence(own) < ABSENT or 2 * sum(map(is_missing, own)) >= len(own)
-            if own and absent and not realigner.aligner.matcher.exact:
-                wrong.update(group)
-        elif _most(sample := group[:: -(-len(group) // TRIED)], has_room):
-            trials.append((group, sample))
-    if tried := {mark for _, sample in trials for mark in sample}:
-        text = transcript.overturned(tried | wrong).speech
-        words_in = _finder(realigner.around(tried, text, words, TRIAL_CONTEXT))
-        for group, sample in trials:
-            if _most(sample, lambda mark: mean_confidence(words_in(mark)) >= LOW_CONFIDENCE):
-                wrong.update(group)
-    return wrong
+    samples = ((group, group[:: -(-len(group) // TRIED)]) for group in groups)
+    if not (trials := [(group, sample) for group, sample in samples if _most(sample, has_room)]):
+        return set()
+    tried = {mark for _, sample in trials for mark in sample}
+    text = transcript.overturned(tried).speech
+    words_in = _finder(realigner.around(tried, text, words, TRIAL_CONTEXT))
+
+    def is_heard(mark: Mark) -> bool:
+        own = words_in(mark)
+        return mean_confidence(own) > LOW_CONFIDENCE and not _is_squeezed(own)
+
+    return {mark for group, sample in trials if _most(sample, is_heard) for mark in group}
+
+
+def _groups(transcript: Transcript, spoken: bool) -> list[list[Mark]]:
+    groups: dict[object, list[Mark]] = defaultdict(list)
+    for mark in transcript.marks:
+        if mark.spoken == spoken and mark.first < mark.last:
+            groups[(mark.kind, mark.group) if mark.group else mark].append(mark)
+    return list(groups.values())
+
+
+def _is_squeezed(words: list[AlignedWord]) -> bool:
+    phones = [phone for word in words if is_speech(word) for phone in word.phones]
+    return sum(phone.end - phone.start for phone in phones) < SECONDS_A_PHONE * len(phones)
 
 
 def _most(marks: list[Mark], test: Callable[[Mark], bool]) -> bool:
@@ -57,6 +74,7 @@ def _most(marks: list[Mark], test: Callable[[Mark], bool]) -> bool:
 
 
 def _finder(words: Sequence[AlignedWord]) -> Callable[[Mark], list[AlignedWord]]:
+    """A function that gives the words within a mark."""
     written = [word for word in words if word.span]
     firsts = [word.span[0] for word in written if word.span]
     return lambda mark: written[bisect_left(firsts, mark.first) : bisect_left(firsts, mark.last)]

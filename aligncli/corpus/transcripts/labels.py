@@ -127,11 +127,10 @@ def _shows_dialogue(candidate: _Candidate, count: int, total: int) -> bool:
 
 
 def _labelled_throughout(candidates: list[_Candidate], text: str) -> bool:
-    """Whether every line has a name, or several names are in capitals where the text is not."""
-    if len(names := [x.name for x in candidates if x.proper]) < 2:
-        return False
-    capitals = all(name.isupper() for name in names) and not text.isupper()
-    return capitals or len(names) == len(_LINE.findall(text))
+    """Whether every line has a name, or several names are in capitals."""
+    if len(names := [x.name for x in candidates if x.proper]) < 2 or text.isupper():
+        return False  # in a text of capitals, any words look like a name
+    return all(name.isupper() for name in names) or len(names) == len(_LINE.findall(text))
 
 
 def _titles(text: str, first_turn: int, labels: list[Mark]) -> list[Mark]:
