@@ -98,10 +98,11 @@ class EvenAligner:
     device, fingerprint, threads = SimpleNamespace(type="cpu"), "even", 1
 
     def __init__(self, log):
-        self.log = log
+        self.log, self.languages = log, []
 
-    def align_batch(self, pairs):
-        return [self._align(audio, text) for audio, text in pairs]
+    def align_batch(self, items):
+        self.languages += [language for _, _, *given in items for language in given]
+        return [self._align(audio, text) for audio, text, *_ in items]
 
     def attention(self, audio, phones):
         return np.full((round(audio.duration * 100), len(phones)), 1 / len(phones), np.float32)

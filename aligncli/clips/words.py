@@ -11,6 +11,7 @@ from aligncli.outputs.phrases import Boundary, Token, is_hard_wrapped, tokens
 from aligncli.outputs.plain import one_line
 from aligncli.outputs.report import is_below
 from aligncli.runs.locating import is_retyped
+from aligncli.text.splitting import TAG
 
 _LONGEST_BREATH = 0.5  # seconds: a shorter noise is part of its pause
 _MARKUP = re.compile(r"<[^<>]*>")
@@ -33,13 +34,18 @@ def clip_words(
     others: Sequence[Stretch],
     min_confidence: float,
 ) -> Iterator[ClipWord]:
-    """All but the breaths. `others` are the stretches in which someone else is speaking."""
-    text = str(aligned.utterance.text)
-    punctuated = iter(tokens(text, [word.span for word in aligned.alignment.words if word.span]))
+    """All but breaths and silent tags. `others` are when someone else is speaking."""
+    words, characters = aligned.alignment.words, list(aligned.utterance.text)
+    for first, last in (word.span for word in words if word.span and _is_silent_tag(word)):
+        characters[first:last] = " " * (last - first)
+    text = "".join(characters)
+    punctuated = iter(tokens(text, [x.span for x in words if x.span and not _is_silent_tag(x)]))
     lines_matter = "\n" in text and not is_hard_wrapped(text)
     start = end = 0.0
     for at, (speaker, word) in enumerate(recording.speakers(aligned)):
         start, end = (word.phones[0].start, word.phones[-1].end) if word.phones else (end, end)
+        if _is_silent_tag(word):
+            continue
         if at in aligned.marked_bad:
             fault = "marked bad in review"
         elif is_breath(word):
@@ -70,6 +76,11 @@ def joined(forms: Iterable[str]) -> str:
     return " ".join(one_line("".join(forms)).replace("|", " ").split())
 
 
+def _is_silent_tag(word: AlignedWord) -> bool:
+    """Such as a [laugh] for which no sound was found."""
+    return not word.phones and word.confidence == 1 and bool(TAG.fullmatch(word.word))
+
+
 def _fault(word: AlignedWord, min_confidence: float) -> str:
     if not word.phones:
         return "unspoken words"
@@ -88,7 +99,7 @@ def _forms(word: AlignedWord, span: tuple[int, int], token: Token, text: str) ->
     )
     written = word.word if is_retyped(word, text) else text[start:end]
     before = before if start < end else f"{before} "  # a word that only the TextGrid has
-    said = getattr(word, "spoken", None) or written
+    said = word.spoken or written
     if said.casefold() == written.casefold():
         said = written
     elif written.endswith(".") and token.boundary == Boundary.SENTENCE and not after.strip():

@@ -10,7 +10,7 @@ from pathlib import Path
 from praatio.textgrid import IntervalTier
 from praatio.utilities.constants import Interval
 
-from aligncli.alignment import UNTRANSCRIBED, AlignedWord, Alignment, Phone
+from aligncli.alignment import NOISE_WORD, UNTRANSCRIBED, AlignedWord, Alignment, Phone
 from aligncli.corpus import read_textgrid
 from aligncli.errors import InputError
 from aligncli.text.phones import PAUSES
@@ -108,10 +108,10 @@ def _word(label: str, intervals: Sequence[Interval]) -> AlignedWord:
     phones: list[Phone] = []
     for start, end, name in intervals:
         if phones and start > phones[-1].end:  # a word's phones leave no gap
-            phones.append(Phone(_PAUSE_IN_WORD, phones[-1].end, start, 0.0, 1.0))
-        phones.append(Phone(name, start, end, 0.0, 1.0))
-    confidence = 0.0 if label == UNTRANSCRIBED else 1.0
-    index = None if label in (UNTRANSCRIBED, "<noise>") else 0
+            phones.append(Phone(_PAUSE_IN_WORD, phones[-1].end, start))
+        phones.append(Phone(name, start, end))
+    confidence = 0.0 if label == UNTRANSCRIBED else None
+    index = None if label in (UNTRANSCRIBED, NOISE_WORD) else 0
     return AlignedWord(label, index, None, tuple(phones), None, confidence)
 
 

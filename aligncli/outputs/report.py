@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from aligncli.alignment import LOW_CONFIDENCE, NOISE, AlignedWord, Alignment
+from aligncli.alignment import LOW_CONFIDENCE, NOISE, NOISE_WORD, AlignedWord, Alignment
 from aligncli.corpus import Failure
 from aligncli.outputs.aligned import AlignedUtterance, Outcome
 from aligncli.outputs.scores import rounded
@@ -39,8 +39,8 @@ class ReportRow(NamedTuple):
 
 
 def is_below(word: AlignedWord, least: float) -> bool:
-    """A word that was read from a file has no confidence, and is taken on trust."""
-    return word.confidence is not None and word.confidence < least
+    """Never of a noise, nor of a word that was read from a file and so has no confidence."""
+    return word.word != NOISE_WORD and word.confidence is not None and word.confidence < least
 
 
 def doubts(aligned: AlignedUtterance, least: float = LOW_CONFIDENCE) -> str:

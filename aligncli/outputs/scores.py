@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from aligncli.alignment import LOW_CONFIDENCE, AlignedWord
+from aligncli.alignment import AlignedWord
 from aligncli.outputs.aligned import AlignedRecording, AlignedUtterance
 from aligncli.outputs.plain import json_line, one_line
 
@@ -24,7 +24,7 @@ def rows(aligned: AlignedUtterance, unit: Unit) -> Iterator[Fields]:
 
 def lines(unit: Unit, below: float | None, as_json: bool, aligned: AlignedRecording) -> str:
     found = (row for utterance in aligned.utterances for row in rows(utterance, unit))
-    chosen = (row for row in found if below is None or (row["confidence"] or 0) < below)
+    chosen = (row for row in found if below is None or _confidence(row["confidence"]) < below)
     return "".join(map(json_line if as_json else tsv_line, chosen))
 
 
@@ -39,6 +39,11 @@ def word_fields(aligned: AlignedUtterance, word: AlignedWord) -> Fields:
 def rounded(score: float | None) -> float | None:
     """Downwards, so that what is printed is below a threshold just when the score is."""
     return None if score is None else int(score * 10_000 + 1e-6) / 10_000
+
+
+def _confidence(score: float | None) -> float:
+    """What has no score, such as a noise, claims nothing that could be wrong."""
+    return 1.0 if score is None else score
 
 
 def _measures(
@@ -77,8 +82,8 @@ def _utterance(aligned: AlignedUtterance) -> Iterator[Fields]:
         "status": alignment.status,
         "words": sum(word.index is not None for word in alignment.words),
         **_measures(*edges, alignment.distance, alignment.confidence),
-        "doubtful": sum(word.confidence < LOW_CONFIDENCE for word in alignment.words),
-        "worst": min(alignment.words, key=lambda word: word.confidence or 0).word,
+        "doubtful": sum(word.doubtful for word in alignment.words),
+        "worst": min(alignment.words, key=lambda word: _confidence(word.confidence)).word,
     }
 
 

@@ -36,7 +36,7 @@ class AlignOutputs:
 
     @property
     def names_audio(self) -> bool:
-        return "eaf" in self.formats.names
+        return self.formats.names_audio
 
     @property
     def pause_label(self) -> str:

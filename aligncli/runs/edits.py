@@ -37,8 +37,10 @@ def with_edit(original: AlignedRecording, edit: EditedTextGrid) -> AlignedRecord
         name: _in_step(each.without(edit.pause_label), edges)
         for name, each in read_speaker_tiers(edit.path).items()
     }
-    recording = original.recording
-    edited = read_recording(tiers, recording, original)
+    # Listening may have changed the text, such as by finding that a speaker's label was spoken.
+    heard = {x.utterance.id: x.utterance for x in original.utterances}
+    utterances = tuple(heard.get(x.id, x) for x in original.recording.utterances)
+    edited = read_recording(tiers, replace(original.recording, utterances=utterances), original)
     if not edited.utterances:
         raise InputError(edited.failures[0].cause)
     if not edit.same_text:  # a word that differs may be the old transcript's, and no correction

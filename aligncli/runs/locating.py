@@ -12,13 +12,13 @@ from difflib import SequenceMatcher
 import regex
 
 from aligncli.alignment import AlignedWord
+from aligncli.text.splitting import TAG
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=Complex_Context}"
 _PIECE = regex.compile(
     rf"[{_UNSPACED}]\p{{M}}*|[[\p{{L}}\p{{N}}\p{{M}}\xad]--[{_UNSPACED}]]+|[&%+=@×÷§°\p{{Sc}}]",
     regex.VERSION1,
 )
-_ASIDE = regex.compile(r"<[^<>\n]{1,200}>|\[[^\[\]\n]{1,200}\]|\{[^{}\n]{1,200}\}")
 
 
 def locate(words: Sequence[AlignedWord], text: str) -> Iterator[AlignedWord]:
@@ -38,12 +38,12 @@ def locate(words: Sequence[AlignedWord], text: str) -> Iterator[AlignedWord]:
         for piece, owner in zip(range(first, last), owners[start:stop], strict=False):
             partners[owner].append(piece)
 
-    asides = {at for aside in _ASIDE.finditer(text) for at in range(*aside.span())}
+    in_tags = {at for tag in TAG.finditer(text) for at in range(*tag.span())}
     index = done = end = 0
 
     def unspoken(until: int) -> Iterator[AlignedWord]:
         nonlocal index
-        skipped = (x for x in written[done:until] if x.start() not in asides and x[0][0].isalnum())
+        skipped = (x for x in written[done:until] if x.start() not in in_tags and x[0][0].isalnum())
         for span in _joined([piece.span() for piece in skipped], text):
             yield AlignedWord(text[slice(*span)], index, span, (), None, 0.0)
             index += 1

@@ -61,8 +61,8 @@ class FromModel:
 
     def _align(self, utterances: list[Utterance]) -> list[Outcome]:
         opened = [(utterance, _open(utterance)) for utterance in utterances]
-        pairs = [(audio, x.text) for x, audio in opened if isinstance(audio, Audio)]
-        alignments = iter(self.aligner.align_batch(pairs) if pairs else ())
+        items = [(audio, x.text, x.language) for x, audio in opened if isinstance(audio, Audio)]
+        alignments = iter(self.aligner.align_batch(items) if items else ())
         outcomes: list[Outcome] = []
         for utterance, audio in opened:
             if isinstance(audio, InputError):

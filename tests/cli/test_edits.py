@@ -160,7 +160,7 @@ def test_our_own_textgrids_give_the_same_outputs_without_the_model(cli, corpus, 
     even.calls()
     cli("align", corpus, tmp_path / "read", *options, "--alignments", tmp_path / "model")
     model, read = contents(tmp_path / "model"), contents(tmp_path / "read")
-    assert model.pop("report.csv") != read.pop("report.csv")  # which has no confidences
+    assert b"a,ok,0.9," in model.pop("report.csv") and b"a,ok,," in read.pop("report.csv")
     assert model == read and not even.calls()
 
 

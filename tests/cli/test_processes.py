@@ -45,6 +45,19 @@ def test_a_terminal_gets_a_progress_bar_in_colour_unless_refused(no_color):
     assert bool(re.search(rb"\x1b\[3\d[;m]", shown)) == (not no_color)
 
 
+def test_spawned_workers_give_the_same_and_leave_nothing_behind(example, cli, tmp_path):
+    """As on macOS and Windows. A leaked semaphore would be reported on standard error."""
+    setup = "from aligncli.runs import loop, workers; workers.CAN_FORK = False; "
+    setup += "loop.BATCH_SECONDS = loop._SPAWN_SECONDS = 5; del workers.Threads; "
+    command = [*COMMAND[:2], setup + COMMAND[2], "align", example, tmp_path, "-q", "--jobs", "2"]
+    assert subprocess.run(command, check=True, capture_output=True).stderr == b""
+    assert cli("align", example, tmp_path).stderr.startswith("4 already done")
+    spawned = (tmp_path / "durations.jsonl").read_text("utf-8").splitlines()
+    here = cli("align", example, "-", "--jobs", 1).stdout.splitlines()
+    for line, printed in zip(spawned, here, strict=True):
+        assert json.loads(line).items() < json.loads(printed).items()
+
+
 def test_help_imports_nothing_slow():
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], "align", "--help"]
     result = subprocess.run(command, capture_output=True, text=True, check=True)

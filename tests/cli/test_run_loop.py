@@ -3,6 +3,7 @@
 import json
 import multiprocessing
 import os
+import pickle
 import random
 import signal
 import time
@@ -110,3 +111,24 @@ def test_simultaneous_runs_share_a_folder(cli, corpus, even, tmp_path, shards):
     assert len(even.calls()) == len(IDS)
     cli("align", corpus, tmp_path / "whole")
     assert contents(tmp_path / "out") == contents(tmp_path / "whole")
+
+
+def test_each_utterance_is_aligned_in_its_own_language(cli, corpus, even):
+    rows = ({"audio_filepath": str(corpus / f"n0{n}.wav"), "text": "a"} for n in range(2))
+    manifest = "\n".join(map(json.dumps, [next(rows) | {"language": "fr"}, next(rows)]))
+    cli("align", "-", "-", "--jobs", 1, input=manifest)
+    assert even.languages == ["fr", None]
+
+
+@pytest.mark.parametrize("command", ["align", "segment", "score", "review", "resynth"])
+def test_every_commands_work_can_be_sent_to_a_spawned_worker(
+    cli, corpus, tmp_path, monkeypatch, command
+):
+    def start(function, *how):
+        pools.append(workers.Here(pickle.loads(pickle.dumps(function))))
+        return pools[-1]
+
+    pools = []
+    monkeypatch.setattr(workers, "start", start)
+    out = [tmp_path / "out"] * (command != "score")
+    assert cli(command, corpus / "n00.wav", *out, "--text", "b d").exit_code == 0 and pools

@@ -222,7 +222,9 @@ def test_the_examples_joined_come_apart_again(cli, example, aligner, tmp_path, m
     texts = [path.with_suffix(".txt").read_text("utf-8").strip() for path in paths]
     audio = np.concatenate([soundfile.read(path)[0] for path in paths])
     soundfile.write(tmp_path / "all.flac", audio, 16000)
-    cli("segment", tmp_path / "all.flac", tmp_path / "out", "--text", " ".join(texts), "-j", 1)
+    text = " ".join(texts).replace("sudden gust", "sudden [cough] gust")  # which nobody did
+    cli("segment", tmp_path / "all.flac", tmp_path / "out", "--text", text, "-j", 1)
     rows = [x.split("|") for x in (tmp_path / "out/metadata.csv").read_text("utf-8").splitlines()]
     assert [row[1] for row in rows] == texts
+    assert "paid forty three dollars for" in rows[1][2].replace("-", " ")
     assert cli("align", tmp_path / "out", tmp_path / "alone", "-j", 1).stderr.startswith("4 ok")
