@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 import regex
@@ -23,7 +23,7 @@ _CLEAR_PAUSE = 1.0  # seconds, which make a cut a fifth of its cost
 _LOST_WORD_COST = 3.0
 _SENTENCE_PAUSE = 0.5  # seconds that stand for a sentence's end, in text with no punctuation
 _PUNCTUATION = regex.compile(r"\p{Terminal_Punctuation}\W*$")
-_MUSIC = "music or noise"
+_MUSIC, _UNSPOKEN = "music or noise", "unspoken words"
 _NAMED = 10  # causes in a row of dropped.csv
 
 
@@ -65,12 +65,13 @@ def cut(
         own = slice(sounding[first], sounding[last - 1] + 1)
         parts.append(Part(start, end, words[own]))
         kept[own] = [True] * (last - first)
-    before = dict(zip(sounding, gaps, strict=False))
-    for is_kept, group in groupby(range(len(words)), kept.__getitem__):
+    parted = {
+        at for at, gap in zip(sounding, gaps, strict=False) if gap.barrier not in ("", _UNSPOKEN)
+    }
+    stretches = list(accumulate(at in parted for at in range(len(words))))
+    for (is_kept, _), run in groupby(range(len(words)), lambda at: (kept[at], stretches[at])):
         if not is_kept:
-            run = list(group)
-            inside = [before[at] for at in run[1:] if at in before]
-            parts.append(_left_out([words[at] for at in run], inside, limits))
+            parts.append(_left_out([words[at] for at in run], limits))
     parts += [Part(x.start, x.end, (), _MUSIC) for x in gaps if x.barrier == _MUSIC]
     return sorted(parts, key=lambda part: part[:2])
 
@@ -92,7 +93,7 @@ def _gaps(
             if not is_punctuated and end - start >= _SENTENCE_PAUSE:
                 boundary = Boundary.SENTENCE
             if following > previous + 1:
-                barrier = barrier or "unspoken words"
+                barrier = barrier or _UNSPOKEN
             elif words[previous].speaker != words[following].speaker:
                 barrier = barrier or "a change of speaker"
             elif end - start > _LONGEST_PAUSE:
@@ -131,12 +132,11 @@ def _best_clips(
     return clips[::-1]
 
 
-def _left_out(words: list[ClipWord], inside: list[_Gap], limits: Limits) -> Part:
+def _left_out(words: list[ClipWord], limits: Limits) -> Part:
     start, end = words[0].start, words[-1].end
     if causes := list(dict.fromkeys(word.fault for word in words if word.fault)):
-        return Part(start, end, words, ", ".join(causes[:_NAMED] + ["..."] * bool(causes[_NAMED:])))
-    edges = [start, *(time for gap in inside if gap.barrier for time in gap[:2]), end]
-    longest = max(b - a for a, b in zip(edges[::2], edges[1::2], strict=True))
-    if longest < limits.min_seconds:
+        more = ", ..." * (len(causes) > _NAMED)
+        return Part(start, end, words, ", ".join(causes[:_NAMED]) + more)
+    if end - start < limits.min_seconds:
         return Part(start, end, words, f"shorter than {limits.min_seconds:g} s")
     return Part(start, end, words, "no silence to cut in: unbroken speech, music or noise")

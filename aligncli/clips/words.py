@@ -73,7 +73,8 @@ def is_breath(word: AlignedWord) -> bool:
 
 def joined(forms: Iterable[str]) -> str:
     """As a cell of LJSpeech's metadata.csv, which has no way to quote a bar."""
-    return " ".join(one_line("".join(forms)).replace("|", " ").split())
+    text = " ".join(one_line("".join(forms)).replace("|", " ").split())
+    return text.removeprefix("- ")  # in subtitles, it marks a new speaker
 
 
 def _is_silent_tag(word: AlignedWord) -> bool:

@@ -6,9 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from aligncli.corpus import Failure
 from aligncli.corpus.aligned_tiers import Interval, SpeakerTiers, read_speaker_tiers
 from aligncli.errors import InputError
-from aligncli.outputs.aligned import AlignedRecording
+from aligncli.outputs.aligned import AlignedRecording, AlignedUtterance
 from aligncli.runs.textgrids import read_recording, retyped_words
 
 _SAME = 0.001  # seconds between two tiers' boundaries that are meant as one
@@ -38,20 +39,48 @@ def with_edit(original: AlignedRecording, edit: EditedTextGrid) -> AlignedRecord
         for name, each in read_speaker_tiers(edit.path).items()
     }
     # Listening may have changed the text, such as by finding that a speaker's label was spoken.
-    heard = {x.utterance.id: x.utterance for x in original.utterances}
-    utterances = tuple(heard.get(x.id, x) for x in original.recording.utterances)
+    models = {x.utterance.id: x for x in original.utterances}
+    given = original.recording.utterances
+    utterances = tuple(models[x.id].utterance if x.id in models else x for x in given)
     edited = read_recording(tiers, replace(original.recording, utterances=utterances), original)
     if not edited.utterances:
         raise InputError(edited.failures[0].cause)
-    if not edit.same_text:  # a word that differs may be the old transcript's, and no correction
-        retyped = [word for x in edited.utterances for word in retyped_words(x)]
-        unspoken = [
-            sum(len(x.alignment.unspoken) for x in y.utterances) for y in (edited, original)
-        ]
-        if retyped or unspoken[0] > unspoken[1]:
-            word = (retyped or [y for x in edited.utterances for y in x.alignment.unspoken])[0]
-            raise InputError(f"it and the transcript differ at {word.word!r}: make them agree")
-    return edited
+    if not edit.same_text:
+        _check_words(edited, original)
+    outcomes = (
+        x if isinstance(x, Failure) else _with_scores(x, models.get(x.utterance.id))
+        for x in edited.outcomes
+    )
+    return replace(edited, outcomes=tuple(outcomes))
+
+
+def _check_words(edited: AlignedRecording, original: AlignedRecording) -> None:
+    """Once the transcript has changed, a word that differs from it may be no correction."""
+    differing = [word for x in edited.utterances for word in retyped_words(x)]
+    unspoken = [word for x in edited.utterances for word in x.alignment.unspoken]
+    if len(unspoken) > sum(len(x.alignment.unspoken) for x in original.utterances):
+        differing += unspoken
+    if differing:
+        raise InputError(f"it and the transcript differ at {differing[0].word!r}: make them agree")
+
+
+def _with_scores(edited: AlignedUtterance, original: AlignedUtterance | None) -> AlignedUtterance:
+    """A word that was left as it was keeps the model's doubts. One that was changed is trusted."""
+    models = {word.span: word for word in original.alignment.words} if original else {}
+    words = list(edited.alignment.words)
+    for at, word in enumerate(words):
+        if word.span and (model := models.get(word.span)) and model.word == word.word:
+            same = len(word.phones) == len(model.phones) and all(
+                a.label == b.label and max(abs(a.start - b.start), abs(a.end - b.end)) <= _SAME
+                for a, b in zip(word.phones, model.phones, strict=True)
+            )
+            if same:
+                timed = zip(word.phones, model.phones, strict=True)
+                phones = tuple(b._replace(start=a.start, end=a.end) for a, b in timed)
+                words[at] = replace(model, index=word.index, phones=phones)
+            else:
+                words[at] = replace(word, spoken=model.spoken, guessed=model.guessed)
+    return replace(edited, alignment=replace(edited.alignment, words=tuple(words)))
 
 
 def _in_step(tiers: SpeakerTiers, original_edges: Sequence[float]) -> SpeakerTiers:

@@ -21,7 +21,7 @@ from aligncli.outputs.plain import encode, json_line
 from aligncli.runs import fingerprints, journal
 from aligncli.runs.journal import Entry, Place
 from aligncli.runs.loop import Done, RunFailure
-from aligncli.runs.saving import Saving, is_among
+from aligncli.runs.saving import Inputs, Saving, is_among
 
 # In the journal, this and the corpus follow the id of a failure that must not displace a result.
 _TWIN = "\0"
@@ -74,22 +74,15 @@ class OutputFolder:
                     "needs: choose another OUT, or align the folder that holds both",
                 )
             if entry.inputs != now.fingerprint:
-                changed = entry.audio[1] != now.audio[1] or entry.text not in (
-                    "",
-                    fingerprints.of_text(recording),
-                )
-                if changed or self.saving.pipeline.min_confidence is not None:
+                if self._is_outdated(entry, recording, now):
                     self._outdated[recording.id] = recording.tiers_path
                 return recording
             if not self.saving.is_intact(entry):
                 return recording
         except OSError:
             return recording
-        moved = (entry.corpus, entry.path, entry.audio[0]) != (
-            self.saving.corpus_key,
-            now.path,
-            now.audio[0],
-        )
+        place = self.saving.corpus_key, now.path, now.audio[0]
+        moved = place != (entry.corpus, entry.path, entry.audio[0])
         if moved and not self._follow(entry, now.path, now.audio):
             return recording
         self._written.add(recording.id)
@@ -100,6 +93,12 @@ class OutputFolder:
             self._failures[done.id] += done.failures
         else:
             self._written.add(done.id)
+
+    def _is_outdated(self, entry: Entry, recording: Recording, now: Inputs) -> bool:
+        """Whether its files came from another input, or would be taken for ones that passed."""
+        same_text = entry.text in ("", fingerprints.of_text(recording))
+        is_strict = self.saving.pipeline.min_confidence is not None
+        return is_strict or not same_text or entry.audio[1] != now.audio[1]
 
     def _clashes(self, entry: Entry, path: str, audio: str) -> bool:
         """Whether the id's files are those of other audio, which has not just moved or gone."""

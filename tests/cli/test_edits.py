@@ -97,6 +97,18 @@ def test_retyped_labels_are_used_and_a_corrected_file_passes_strict(align, corpu
     assert line(out)["phones"][3:7] == ["sil", "W", "R", "AO1"]
 
 
+def test_a_doubtful_word_stays_doubtful_until_it_is_the_one_that_is_edited(align, corpus, out):
+    (corpus / "a.txt").write_text("zz wrong")
+    align()
+    for (old, new), cause in [
+        (("= 0.875 ", "= 0.8 "), "low confidence in wrong"),
+        (("= 2.25 ", "= 2.3 "), ""),
+    ]:
+        edit(out / "a.TextGrid", old, new)
+        align()
+        assert (report(out)[0]["cause"], report(out)[0]["guessed"]) == (cause, "zz")
+
+
 def test_an_edit_of_a_token_list_gives_each_token_a_duration(cli, corpus, out, even, monkeypatch):
     words = word("AB", (0, 2), "A", 0, "B", 1.25, 2), word("C", (3, 4))
     monkeypatch.setattr(even, "align_batch", lambda pairs: [Alignment(words, 2.5)])
