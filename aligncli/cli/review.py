@@ -44,7 +44,7 @@ def review(
     for done in run.align(pipeline, folder.save):
         listings += done.value or ()
         listings += folder.save_failures(done.failures, done.recording)
-    folder.finish(corpus.path, listings, run.verdicts, "")
+    folder.finish(corpus.path, listings, run.verdicts, aligning.language)
     if not running.quiet:
         tell(f"Open {folder.index.resolve().as_uri()}")
     run.exit()

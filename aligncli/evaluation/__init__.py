@@ -1,6 +1,5 @@
 """Boundary error against reference TextGrids."""
 
-from aligncli.corpus.aligned_tiers import find_textgrids, read_speaker_tiers
 from aligncli.evaluation.boundaries import Boundary, phone_boundaries
 from aligncli.evaluation.figures import Evaluation, Figures, evaluate
 from aligncli.evaluation.labels import read_mapping
@@ -10,8 +9,6 @@ __all__ = [
     "Evaluation",
     "Figures",
     "evaluate",
-    "find_textgrids",
     "phone_boundaries",
     "read_mapping",
-    "read_speaker_tiers",
 ]

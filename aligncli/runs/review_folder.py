@@ -60,7 +60,11 @@ class ReviewFolder:
             yield listing
 
     def finish(
-        self, corpus: Path | None, listings: Collection[Listing], verdicts: Verdicts, language: str
+        self,
+        corpus: Path | None,
+        listings: Collection[Listing],
+        verdicts: Verdicts,
+        language: str | None,
     ) -> None:
         """Write the page, and delete the passages that only an earlier one listed."""
         content = page(

@@ -15,9 +15,9 @@ from typing import Any, NamedTuple, TypeVar, get_type_hints
 from aligncli.alignment import AlignedWord
 from aligncli.corpus import Failure, Input, Recording
 from aligncli.errors import InputError, SetupError
-from aligncli.files import fingerprint, read_text
+from aligncli.files import read_text
 from aligncli.outputs.aligned import AlignedUtterance
-from aligncli.outputs.review.passages import plain_text
+from aligncli.outputs.review.passages import plain_text, transcript_hash
 
 FORMAT = "aligncli verdicts 1"
 _MAX_MEGABYTES = 100  # some 300,000 verdicts, which is months of listening
@@ -33,7 +33,7 @@ class Mark(NamedTuple):
 
 class Edit(NamedTuple):
     id: str  # the utterance's
-    transcript: str  # the fingerprint of the whole text that the reviewer saw
+    transcript: str  # the `transcript_hash` of the utterance as the reviewer saw it
     at: int  # where `was` starts in that text
     was: str
     text: str
@@ -138,12 +138,12 @@ def _squeezed(text: str) -> str:
 
 def _retyped(recording: Recording, index: int, edits: Iterable[Edit]) -> Recording:
     """Applies edits that were all made on one version of an utterance's text."""
-    seen = fingerprint(recording.utterances[index].text)
+    seen = transcript_hash(recording.utterances[index])
     for edit in sorted(edits, key=attrgetter("at"), reverse=True):  # so that offsets stay true
         text = recording.utterances[index].text
         if not isinstance(text, str):
             raise InputError("it was retyped in review, but its transcript is now a list of tokens")
-        if edit.transcript == seen and text.startswith(edit.was, edit.at):
+        if edit.transcript == seen and 0 <= edit.at <= len(text) - len(edit.was):
             at = edit.at
         elif edit.text in _squeezed(text) and (
             edit.was not in text or _squeezed(edit.was) in edit.text

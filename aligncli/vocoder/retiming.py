@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from aligncli.alignment import LOW_CONFIDENCE, Alignment
+from aligncli.alignment import Alignment
 from aligncli.text.ipa import manner
 
 # Round figures for read speech, in seconds. A vowel's is for one that has no stress digit.
@@ -27,7 +27,7 @@ def retimed(alignment: Alignment) -> Alignment:
     first = 0
     for word in alignment.words:
         stop = first + 2 * len(word.phones)
-        if word.confidence is not None and word.confidence < LOW_CONFIDENCE:
+        if word.doubtful:
             durations = np.array([_typical(phone.label) for phone in word.phones])
             if word.phones and durations.all():  # and not a tag, or untranscribed sound
                 _make_room(

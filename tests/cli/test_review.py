@@ -169,7 +169,9 @@ def test_zooming_keeps_its_place_and_the_axis_its_labels(reviewed, tab):
     assert tab.value(looked_at) == pytest.approx(before, abs=0.002)
 
 
-def test_an_interview_names_its_speakers_and_goes_turn_by_turn(reviewed, tab):
+def test_an_interview_names_its_speakers_and_goes_turn_by_turn(reviewed, tab, monkeypatch):
+    # The planted aligner hears whatever it is given, so it must not be asked about the labels.
+    monkeypatch.setattr("aligncli.runs.sources.revise", lambda _, x, audio, result: (x, result))
     text = "INT: Is it wrong?\nANN: " + "so " * 30 + "\nINT: Thanks."
     tab.open(reviewed({"talk": text}, seconds=34.5), "talk")
     assert (tab.text("#place"), tab.text("#transcript").strip()) == ("0:00 · INT", "Is it wrong?")
@@ -208,8 +210,8 @@ def test_textgrids_are_shown_without_the_model(cli, even, reviewed, tab, tmp_pat
     even.calls()
     tab.open(reviewed({}, "--alignments", tmp_path / "grids"), "poor").press("ARROW_RIGHT")
     assert not even.calls()
-    assert tab.text("#transcript") == "One wrong word."
-    assert tab.text("#details").startswith("One · O N E · 0:00.500 to 0:01.250 (750 ms)")
+    assert (tab.text("#status"), tab.text("#transcript")) == ("unscored", "One wrong word.")
+    assert tab.text("#details") == "One · O N E · 0:00.500 to 0:01.250 (750 ms)"
 
 
 def test_the_spectrogram_shows_a_tone_where_and_when_it_is(cli, even, tab, tmp_path):

@@ -1,10 +1,12 @@
 import json
 
 import pytest
-from planted import evenly, recording, utterance
+from planted import evenly, recording, utterance, write_corpus
 
+from aligncli.corpus import read_corpus
 from aligncli.errors import SetupError
 from aligncli.files import fingerprint
+from aligncli.outputs.review.passages import transcript_hash
 from aligncli.runs.verdicts import FORMAT, Edit, Mark, Verdicts, read_verdicts
 
 TEXT = "so so so. The wrong end"
@@ -33,6 +35,18 @@ def test_line_breaks_between_the_other_words_stay():
     lines = "one two\nthree four\nfive"
     typed = edit(0, lines, "zero one too three four more five", seen=lines)
     assert retyped(lines, typed) == "zero one too\nthree four more\nfive"
+
+
+def test_an_edit_fits_when_aligning_found_that_a_label_was_spoken(tmp_path):
+    write_corpus(tmp_path, {"a": "INT: one two\nANN: three four\nINT: five"})
+    [read] = read_corpus(tmp_path)
+    [before] = read.utterances
+    labels = {mark for mark in before.transcript.marks if mark.group == "ANN"}
+    heard = before.with_transcript(before.transcript.overturned(labels))
+    typed = Edit("a", transcript_hash(heard), 0, heard.text, "one two ANN: three for five")
+    [after] = Verdicts(edits=[typed]).retype(read).utterances
+    assert after.text.split() == ["one", "two", "three", "for", "five"]
+    assert after.speaker_at(after.text.index("for")) == "ANN"
 
 
 def test_a_second_round_edits_what_the_first_one_left():

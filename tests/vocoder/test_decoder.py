@@ -53,7 +53,7 @@ def test_a_track_covers_every_frame():
         ("SH AH IY1 AX Q", "SH AH IY1 AH0 T"),
         ("y uw dx ix", "Y UW D IH0"),
         ("ʃ ˈaː ʁ ə ɔʏ t͡s", "SH AA1 R AH0 AO IH0 T S"),
-        ("t͡ɕʰ a˧˥ ŋ j", "CH AA NG Y"),
+        ("t͡ɕʰ a˧˥ ŋ j y", "CH AA NG Y UW"),
         ("S @ N", "SH AH0 NG"),
         ("д а", "D AA"),
     ],

@@ -4,7 +4,7 @@ const QUEUE_MILLISECONDS = 250; // for which each waiting key's word is heard
 const journey = { opening: null, queue: [], timer: null, addressTimer: null };
 
 // A run of unspoken words is one stop.
-const isStop = (word, at, words) => word.doubtful && !(word.start === null && words[at - 1]?.start === null);
+const isStop = (word, at, words) => word.doubtful && !(isUnspoken(word) && isUnspoken(words[at - 1]));
 
 /** Selects `word`, or else the first doubtful word: the last, for a negative direction. */
 async function openRow(row, { word, direction = 1, silently = true, keepQueue = false, recorded = false } = {}) {

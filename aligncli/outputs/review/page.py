@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from aligncli.outputs.review.passages import Passage, is_doubtful
+from aligncli.outputs.review.passages import Passage
 from aligncli.outputs.scores import rounded
 
 SIGNATURE = '<meta name="generator" content="aligncli">'
@@ -31,7 +31,7 @@ class Listing(NamedTuple):
     def of(cls, passage: Passage, recording: str, file: str, cause: str = "") -> "Listing":
         id, offset = passage.utterance.id, passage.utterance.offset
         words = [punctuated.word for punctuated in passage.words]
-        doubtful = [word.word for word in words if is_doubtful(word)]
+        doubtful = [word.word for word in words if word.doubtful]
         text = "".join(x.before + x.word.word + x.after for x in passage.words)
         scores = [word.confidence for word in words if word.confidence is not None]
         return cls(

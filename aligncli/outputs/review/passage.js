@@ -31,7 +31,7 @@ function show(passage, row, message = "") {
   for (const id of ["transcript", "words", "phones", "details"]) $(id).replaceChildren();
   if (!passage) return;
   // The language picks the fonts: Chinese and Japanese draw the same character differently.
-  for (const id of ["transcript", "words", "retyped"]) $(id).lang = passage.language ?? data.language;
+  for (const id of ["transcript", "words", "retyped"]) $(id).lang = passage.language ?? data.language ?? "";
   $("words").hidden = $("phones").hidden = !passage.words.length;
   if (passage.words.length) passage.words.forEach((word, at) => addWord(word, at, row));
   else $("transcript").textContent = passage.text;
@@ -54,14 +54,17 @@ function cell(label, className = "") {
   return node;
 }
 
+/** A tag between two words that touch has no times either, but nothing is wrong with it. */
+const isUnspoken = (word) => word?.start === null && word.doubtful;
+
 function addWord(word, at, row) {
-  const previous = view.passage.words[at - 1], unspoken = word.start === null;
+  const previous = view.passage.words[at - 1], timeless = word.start === null;
   word.time = word.start ?? previous?.end ?? previous?.time ?? row.start;
-  const kinds = { doubtful: word.doubtful, unspoken, guessed: word.guessed, untranscribed: !word.transcribed };
+  const kinds = { doubtful: word.doubtful, timeless, unspoken: isUnspoken(word), guessed: word.guessed, untranscribed: !word.transcribed };
   const classes = Object.keys(kinds).filter((kind) => kinds[kind]).join(" ");
   const inText = element("span", word.word, classes);
   if (!word.transcribed) inText.dir = "ltr"; // or <unk> would set the direction of the whole line
-  const inTier = place(cell(unspoken ? "" : word.word, classes), word.time, word.end ?? undefined);
+  const inTier = place(cell(timeless ? "" : word.word, classes), word.time, word.end ?? undefined);
   for (const node of [inText, inTier])
     Object.assign(tinted(node, word.confidence), { title: word.word, onclick: () => select(at) });
   $("transcript").append(word.before, inText, word.after);
@@ -86,10 +89,11 @@ function select(at, { phone = -1, silently = false } = {}) {
   $("transcript").children[at].scrollIntoView({ block: "nearest" });
   const name = element("bdi", word.word, "name");
   if (phone < 0) {
-    const spoken = word.start !== null;
-    const phones = spoken ? word.phones.map(([label]) => label).join(" ") : "not spoken";
+    const timed = word.start !== null;
+    const phones = timed ? word.phones.map(([label]) => label).join(" ") : isUnspoken(word) && "not spoken";
+    const saidAs = word.spoken && word.spoken.toLowerCase() !== word.word.toLowerCase() && `“${word.spoken}”`;
     const notes = [word.guessed && "guessed pronunciation", !word.transcribed && "not in the transcript"];
-    dotted($("details"), name, phones, ...notes, spoken && times(word.start, word.end), sureness(word.confidence));
+    dotted($("details"), name, saidAs, phones, ...notes, timed && times(word.start, word.end), sureness(word.confidence));
     place($("selection"), word.time, word.end ?? word.time);
     if (!silently) playWord(word);
   } else {

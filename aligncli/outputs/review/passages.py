@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aligncli.alignment import LOW_CONFIDENCE, AlignedWord
+from aligncli.alignment import AlignedWord
 from aligncli.chunks import rechunk
 from aligncli.corpus import Utterance
+from aligncli.files import fingerprint
 from aligncli.outputs.aligned import AlignedRecording, AlignedUtterance
 from aligncli.outputs.phrases import tokens
 
@@ -62,8 +63,13 @@ class _Stretch(NamedTuple):
     words: slice
 
 
-def is_doubtful(word: AlignedWord) -> bool:
-    return word.confidence is not None and word.confidence < LOW_CONFIDENCE
+def transcript_hash(utterance: Utterance) -> str | None:
+    """Names the transcript that an edit was made on. None for tokens, which cannot be retyped.
+
+    It covers labels and notes too, since aligning may bring those into `utterance.text`.
+    """
+    text = utterance.transcript.text if utterance.transcript else utterance.text
+    return fingerprint(text) if isinstance(text, str) else None
 
 
 def plain_text(utterance: Utterance) -> str:

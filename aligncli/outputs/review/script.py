@@ -11,9 +11,8 @@ import numpy as np
 import soundfile
 
 from aligncli.corpus import Audio
-from aligncli.files import fingerprint
 from aligncli.outputs.aligned import AlignedUtterance
-from aligncli.outputs.review.passages import RATE, Passage, Punctuated, is_doubtful, plain_text
+from aligncli.outputs.review.passages import RATE, Passage, Punctuated, plain_text, transcript_hash
 from aligncli.outputs.scores import word_fields
 
 _LEVELS = 1023  # either side of zero: FLAC then takes half the room, and the noise is 70 dB down
@@ -33,8 +32,7 @@ def script(passage: Passage, attention: Attention | None = None) -> bytes:
         "words": [_word(aligned, word) for word in passage.words] if aligned else [],
         "text": plain_text(utterance)[characters.start : characters.stop],
         "at": characters.start,
-        # An edit names the transcript that it was made on. Tokens cannot be retyped.
-        "transcript": fingerprint(utterance.text) if isinstance(utterance.text, str) else None,
+        "transcript": transcript_hash(utterance),
         "rate": RATE,
         "audio": _base64(_flac(passage.samples)),
     }
@@ -51,7 +49,8 @@ def _word(aligned: AlignedUtterance, punctuated: Punctuated) -> dict[str, Any]:
     return word_fields(aligned, word) | {
         "before": punctuated.before,
         "after": punctuated.after,
-        "doubtful": is_doubtful(word),
+        "doubtful": word.doubtful,
+        "spoken": word.spoken,
         "guessed": word.guessed,
         "transcribed": word.index is not None,
         "phones": [
