@@ -104,7 +104,7 @@ class EvenAligner:
         self.languages += [language for _, _, *given in items for language in given]
         return [self._align(audio, text) for audio, text, *_ in items]
 
-    def attention(self, audio, phones):
+    def attention(self, audio, phones, language=None):
         return np.full((round(audio.duration * 100), len(phones)), 1 / len(phones), np.float32)
 
     def calls(self):

@@ -16,6 +16,7 @@ from aligncli.cli.adapt import adapt
 from aligncli.cli.align import align
 from aligncli.cli.application import Application
 from aligncli.cli.evaluate import evaluate
+from aligncli.cli.languages import languages
 from aligncli.cli.resynth import resynth
 from aligncli.cli.review import review
 from aligncli.cli.score import score
@@ -36,6 +37,7 @@ app.add(review)
 app.add(train)
 app.add(adapt)
 app.add(evaluate)
+app.add(languages)
 
 
 def _print_version(asked: bool) -> None:

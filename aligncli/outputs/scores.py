@@ -8,7 +8,7 @@ from aligncli.outputs.aligned import AlignedRecording, AlignedUtterance
 from aligncli.outputs.plain import json_line, one_line
 
 Unit = Literal["word", "utterance", "phone"]
-Fields = dict[str, Any]
+ScoreRow = dict[str, Any]
 
 _MEASURES = ("start", "end", "distance", "confidence")
 COLUMNS: dict[Unit, tuple[str, ...]] = {
@@ -18,7 +18,7 @@ COLUMNS: dict[Unit, tuple[str, ...]] = {
 }
 
 
-def rows(aligned: AlignedUtterance, unit: Unit) -> Iterator[Fields]:
+def rows(aligned: AlignedUtterance, unit: Unit) -> Iterator[ScoreRow]:
     return {"word": _words, "phone": _phones, "utterance": _utterance}[unit](aligned)
 
 
@@ -28,11 +28,11 @@ def lines(unit: Unit, below: float | None, as_json: bool, aligned: AlignedRecord
     return "".join(map(json_line if as_json else tsv_line, chosen))
 
 
-def tsv_line(row: Fields) -> str:
+def tsv_line(row: ScoreRow) -> str:
     return "\t".join([_cell(value) for value in row.values()]) + "\n"
 
 
-def word_fields(aligned: AlignedUtterance, word: AlignedWord) -> Fields:
+def word_fields(aligned: AlignedUtterance, word: AlignedWord) -> ScoreRow:
     return {"word": word.word, **_measures(*aligned.times(word), word.distance, word.confidence)}
 
 
@@ -48,11 +48,11 @@ def _confidence(score: float | None) -> float:
 
 def _measures(
     start: float | None, end: float | None, distance: float | None, confidence: float | None
-) -> Fields:
+) -> ScoreRow:
     return dict(zip(_MEASURES, (start, end, rounded(distance), rounded(confidence)), strict=True))
 
 
-def _words(aligned: AlignedUtterance) -> Iterator[Fields]:
+def _words(aligned: AlignedUtterance) -> Iterator[ScoreRow]:
     for word in aligned.alignment.words:
         yield {
             "id": aligned.utterance.id,
@@ -62,7 +62,7 @@ def _words(aligned: AlignedUtterance) -> Iterator[Fields]:
         }
 
 
-def _phones(aligned: AlignedUtterance) -> Iterator[Fields]:
+def _phones(aligned: AlignedUtterance) -> Iterator[ScoreRow]:
     for word in aligned.alignment.words:
         for label, start, end, *scores in word.phones:
             yield {
@@ -74,7 +74,7 @@ def _phones(aligned: AlignedUtterance) -> Iterator[Fields]:
             }
 
 
-def _utterance(aligned: AlignedUtterance) -> Iterator[Fields]:
+def _utterance(aligned: AlignedUtterance) -> Iterator[ScoreRow]:
     alignment = aligned.alignment
     edges = aligned.in_file(0), aligned.in_file(alignment.duration)
     yield {

@@ -21,7 +21,7 @@ from aligncli.outputs.plain import encode, json_line
 from aligncli.runs import fingerprints, journal
 from aligncli.runs.journal import Entry, Place
 from aligncli.runs.loop import Done, RunFailure
-from aligncli.runs.saving import Inputs, Saving, is_among
+from aligncli.runs.saving import Saving, Snapshot, is_among
 
 # In the journal, this and the corpus follow the id of a failure that must not displace a result.
 _TWIN = "\0"
@@ -65,7 +65,7 @@ class OutputFolder:
         if not (entry := self.saving.entries.get(recording.id)):
             return recording
         try:
-            now = self.saving.inputs_of(recording, entry)
+            now = self.saving.snapshot(recording, entry)
             if self._clashes(entry, now.path, now.audio[1]):
                 self._clashing.add(recording.id)
                 return Failure(
@@ -94,7 +94,7 @@ class OutputFolder:
         else:
             self._written.add(done.id)
 
-    def _is_outdated(self, entry: Entry, recording: Recording, now: Inputs) -> bool:
+    def _is_outdated(self, entry: Entry, recording: Recording, now: Snapshot) -> bool:
         """Whether its files came from another input, or would be taken for ones that passed."""
         same_text = entry.text in ("", fingerprints.of_text(recording))
         is_strict = self.saving.pipeline.min_confidence is not None

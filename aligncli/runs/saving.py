@@ -66,7 +66,7 @@ class Outputs(Protocol):
         """Write `summaries`, and return the content of each of `editable`."""
 
 
-class Inputs(NamedTuple):
+class Snapshot(NamedTuple):
     """What a recording's results depend on, at one moment."""
 
     path: str
@@ -94,10 +94,10 @@ class Saving:
 
     def work(self, recordings: list[Recording], threads: int) -> list[Done]:
         """Each Done's value is the recording's `Rendered.counts`."""
-        before: list[Inputs | None] = []  # taken first, since the audio may change meanwhile
+        before: list[Snapshot | None] = []  # taken first, since the audio may change meanwhile
         for recording in recordings:
             try:
-                before.append(self.inputs_of(recording, self.entry(recording.id)))
+                before.append(self.snapshot(recording, self.entry(recording.id)))
             except OSError:
                 before.append(None)  # aligning it will name the cause
         aligned = self.pipeline.source.align(recordings, threads)
@@ -110,11 +110,11 @@ class Saving:
         """Whether this command has written to the folder before."""
         return any(self.journal.parent.glob(f"*{self.outputs.journal_suffix}"))
 
-    def inputs_of(self, recording: Recording, entry: Entry) -> Inputs:
+    def snapshot(self, recording: Recording, entry: Entry) -> Snapshot:
         path = os.path.join(self._cwd, recording.audio_path)  # noqa: PTH118 (a Path is slow to make)
         audio = fingerprints.of_audio(recording.audio_path, entry.audio)
         parts = fingerprints.details(recording), self.pipeline.fingerprint(recording)
-        return Inputs(
+        return Snapshot(
             path, audio, fingerprint(self._settings, self._names_audio and path, audio[1], parts)
         )
 
@@ -148,7 +148,7 @@ class Saving:
         return found if found and found not in ours else ""
 
     def _conclude(
-        self, recording: Recording, aligned: AlignedRecording, inputs: Inputs | None
+        self, recording: Recording, aligned: AlignedRecording, inputs: Snapshot | None
     ) -> Done:
         setback = next((x for x in aligned.failures if isinstance(x, RunFailure)), None)
         if setback and self.entry(recording.id).text:  # whole files must not give way to parts
@@ -168,7 +168,7 @@ class Saving:
         done = self.pipeline.conclude(aligned, save)
         return replace(done, messages=tuple(messages)) if messages else done
 
-    def _edit(self, recording: Recording, inputs: Inputs) -> EditedTextGrid | None:
+    def _edit(self, recording: Recording, inputs: Snapshot) -> EditedTextGrid | None:
         entry = self.entry(recording.id)
         if not (found := self._edit_digest(entry)):
             return None
@@ -179,7 +179,7 @@ class Saving:
     def _save(
         self,
         recording: Recording,
-        inputs: Inputs | None,
+        inputs: Snapshot | None,
         edit: str,
         messages: list[str],
         aligned: AlignedRecording,
@@ -258,7 +258,7 @@ class Saving:
         return [*own, *self.pipeline.source.files(recording), *self.read_files]
 
     @staticmethod
-    def _has_changed(recording: Recording, inputs: Inputs) -> bool:
+    def _has_changed(recording: Recording, inputs: Snapshot) -> bool:
         try:
             return fingerprints.of_audio(recording.audio_path, inputs.audio)[1] != inputs.audio[1]
         except OSError:
