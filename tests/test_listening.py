@@ -150,3 +150,17 @@ def test_subtitles_in_and_out_from_the_command_line(cli, clips, tmp_path):
     assert (row["status"], row["notes"]) == ("ok", 'not aligned: "ANN"')
     detail = json.loads((tmp_path / "out/a.detail.json").read_text())
     assert [x["text"] for x in detail["sentences"]] == [clips["maps"][1], clips["wind"][1]]
+
+
+def test_the_shared_transcripts_give_the_words_of_the_plain_one(aligner, shared):
+    folder = shared / "data/cases/transcripts"
+    found = {}
+    for path in sorted(set(folder.iterdir()) - {folder / "talk.flac", folder / "fave_columns.txt"}):
+        ((utterance,),) = (x.utterances for x in read_corpus(folder / "talk.flac", transcript=path))
+        audio = utterance.open_audio()
+        _, alignment = revise(aligner, utterance, audio, aligner.align(audio, utterance.text))
+        assert (alignment.status == "ok") == (path.suffix != ".srt"), path.name
+        found[path.name] = [x for x in alignment.phones if x.label != "spn"]
+    for name, phones in found.items():
+        starts = [phone.start for phone in found["plain.txt"]]
+        assert [phone.start for phone in phones] == pytest.approx(starts, abs=0.03), name

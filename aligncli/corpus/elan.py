@@ -16,7 +16,7 @@ _TRANSCRIPTION = re.compile(
 
 
 def parse_elan(text: str) -> tuple[float, float, list[Tier]]:
-    """The start, the end and a tier for each independent one, which the others gloss or divide."""
+    """The start, the end and the independent tiers. Dependent ones gloss or subdivide those."""
     try:
         document = fromstring(text.lstrip())
         origin = _origin(document)

@@ -110,6 +110,7 @@ def _speakers(aligned: AlignedRecording) -> dict[str, _Speaker]:
 
 
 def _gapless(tier: Tier, start: float, end: float, pause: str) -> Tier:
+    """With an interval labelled `pause` in every gap from `start` to `end`, as Praat requires."""
     kind, name, entries = tier
     if kind == POINT_TIER:
         return tier

@@ -252,6 +252,7 @@ def test_retyping_keeps_speakers_and_cues_in_place(tmp_path):
     [
         ("a.srt", "just words", "no cues"),
         ("a.srt", "1\n00:00:01,000 --> 00:00:02,000\nhi\n\n2\n00:00:03,000 --> x\nho", "line 6"),
+        ("a.srt", "1\n00:00:01,000 --> x\nhi\n\n2\n00:00:03,000 --> 00:00:04,000\nho", "line 2"),
         ("a.lrc", "", "is empty"),
         ("a.txt", "A\t?\t1\tx\nA\t1\t2\ty\nA\t2\t3\tz", "line 1"),
         ("a.ass", "Dialogue: 0,x,y,,,0,0,0,,hi", "damaged"),
@@ -259,7 +260,7 @@ def test_retyping_keeps_speakers_and_cues_in_place(tmp_path):
         ("a.json", '[{"start": NaN, "end": 1, "text": "x"}]', "not Whisper's JSON"),
         ("a.json", '{"segments": [', "not valid JSON"),
         ("a.docx", "not a zip", "not a .docx"),
-        ("a.html", "<p> </p>", "is empty"),
+        ("a.html", "<p>\x0c&#21;&#x1b;</p>\x15", "is empty"),
         ("a.txt", "A\t0\t1\tx\nA\t1\t2\ty\nA\t2\t?\tz", "line 3"),
         ("a.pdf", "%PDF", "a.pdf cannot be used"),
     ],

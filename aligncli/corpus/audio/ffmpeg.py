@@ -45,7 +45,8 @@ class FfmpegDecoder:
         self.tick = float(self.stream.time_base or 0)
         self.seekable = self.stream.codec_context.name != "shorten"  # it has no timestamps
         first = 0 if self.format in STARTING_AT_ZERO else self.container.start_time or 0
-        self.origin, self.fresh = first / av.time_base, True
+        self.origin = first / av.time_base  # the timestamp, in seconds, of the first sample
+        self.at_start = True
         if self.stream.codec_context.name == "vorbis" and self.format == "matroska":
             self._skip_vorbis_delay()
 
@@ -93,7 +94,7 @@ class FfmpegDecoder:
             frame = next(self._frames(), None)
             if frame and frame.pts and frame.pts * self.tick < JITTER_SECONDS:
                 self.origin = frame.pts * self.tick
-        self.fresh = False
+        self.at_start = False
 
     def _sample(self, timestamp: int) -> int:
         return round((timestamp * self.tick - self.origin) * self.rate)
@@ -110,10 +111,10 @@ class FfmpegDecoder:
         seconds = start / self.rate - PREROLL_SECONDS
         convert, shape, at = None, None, None
         try:
-            if seconds > 0 or not self.fresh:
+            if seconds > 0 or not self.at_start:
                 target = round((seconds + self.origin) / self.tick) if seconds > 0 else 0
                 self.container.seek(target, stream=self.stream)
-            self.fresh = False
+            self.at_start = False
             for frame in self._frames():
                 stamped = None if frame.pts is None else self._sample(frame.pts)
                 if at is None or abs((stamped or at) - at) > JITTER_SECONDS * self.rate:

@@ -38,6 +38,8 @@ Opener = Callable[[Path], Decoder]
 
 
 class _Version(NamedTuple):
+    """A file as it is now: a key for caches that a rewritten file does not match."""
+
     path: Path
     inode: int
     size: int

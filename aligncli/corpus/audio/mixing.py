@@ -1,12 +1,12 @@
-"""Several channels to one, losing nobody's voice."""
+"""Downmixes to mono, first turning back any channel whose polarity is inverted."""
 
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 INVERTED = -0.3  # a correlation below this would cancel in a plain mean
-SILENT = 1e-4  # of the loudest channel's power
-STRIDE = 37  # a sample of the samples is enough to compare channels
+SILENT = 1e-4  # of the loudest channel's power: 40 dB down, a microphone is off or unplugged
+STRIDE = 37  # channels are compared on every so many samples; a prime, so as to follow no tone
 
 
 def mix(blocks: Iterable[np.ndarray], channel: int | None) -> Iterator[np.ndarray]:
@@ -26,6 +26,7 @@ def mix(blocks: Iterable[np.ndarray], channel: int | None) -> Iterator[np.ndarra
 
 
 def _weights(products: np.ndarray, channel: int | None) -> np.ndarray:
+    """Each channel's gain, from the [channels, channels] sums of products so far."""
     power = products.diagonal()
     loudest = power.argmax()
     if channel is not None and power[channel] >= SILENT * power[loudest]:

@@ -1,4 +1,4 @@
-"""Ids become paths under the output folder, so each must be safe, and nobody else's."""
+"""Checks that each id is a safe and unique path under the output folder."""
 
 import re
 import sys
@@ -33,7 +33,7 @@ def guard_ids(inputs: Iterable[Input]) -> Iterator[Input]:
 
 
 def duplicate(id: str, which: object, count: int) -> Failure:
-    """None of them is aligned: which one the output came from would be a matter of chance."""
+    """For each of the inputs that share an id. All fail, since none has the better claim to it."""
     return Failure(id, f"duplicate id: {which} is one of {count} inputs with the id {id}")
 
 

@@ -88,7 +88,7 @@ def _audio(wavs: _Table, recording: str) -> Path:
 
 
 def _segmented(id: str, utterances: list[Utterance], transcript: Path) -> Iterator[Recording]:
-    """A segment that overlaps its speaker's last fits on no tier, so it gets its own TextGrid."""
+    """One recording. A segment that overlaps its speaker's previous one becomes another."""
     if all(each.speaker in (None, each.id) for each in utterances):  # Kaldi's way of not knowing
         utterances = [replace(each, speaker=None) for each in utterances]
     else:

@@ -1,4 +1,4 @@
-"""What one row of a manifest says, be it a JSON object or a line of a table."""
+"""Parses one row of a manifest, which is a JSON object or a line of a table."""
 
 import math
 import os
@@ -93,7 +93,7 @@ def parse_row(fields: Fields, base: Path) -> ManifestRow:
 
 
 def label(fields: Fields) -> str | None:
-    """What to call a row that is at fault."""
+    """The id under which to report a row that cannot be parsed."""
     if isinstance(id := fields.get("id"), str | int) and str(id).strip():
         return str(id).strip()
     paths = [path for key in PATH_KEYS if isinstance(path := fields.get(key), str)]

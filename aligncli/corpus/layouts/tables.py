@@ -21,7 +21,7 @@ from aligncli.errors import InputError
 SEPARATORS = "\t|;,"
 HEADING_LINES = 30  # how far down the header may be
 SAMPLED_ROWS = 1000  # from which to tell what the columns hold, if there is no header
-MAX_LINES_IN_A_ROW = 20_000
+MAX_LINES_IN_A_ROW = 20_000  # a quoted cell may hold a book, and a stray quote must end somewhere
 _AUDIO_NAME = re.compile(rf"(?:{'|'.join(map(re.escape, AUDIO_SUFFIXES))})\b", re.IGNORECASE)
 _SPEAKER = re.compile(r"[\w .'’-]*\w\.?")
 _LANGUAGE = re.compile(r"[A-Za-z]{2,3}(?:[-_]\w{2,4})?")

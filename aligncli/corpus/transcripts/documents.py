@@ -16,6 +16,13 @@ _NOT_CONTENT = "head script style noscript template nav footer aside button rt r
 _HEADINGS = [f"h{level}" for level in range(1, 7)]
 _BLOCKS = "p div li dt dd tr br hr pre blockquote section figcaption".split()  # noqa: SIM905
 _LINE_END, _CELL_END = "\ue000", "\ue001"  # private characters, which outlast the spaces' collapse
+_EDGES = dict.fromkeys(_BLOCKS + _HEADINGS, _LINE_END)  # what stands on each side of an element
+_EDGES |= {"td": _CELL_END, "th": _CELL_END, "time": " "}
+_CONTROL = re.compile(
+    r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|&#(?:0*+(?:[12]?\d|3[01]|6553[45])(?!\d)"
+    r"|x0*+(?:1?[\da-f]|fff[ef])(?![\da-f]));?",
+    re.IGNORECASE,
+)
 
 
 def word_text(path: Path) -> str:
@@ -54,6 +61,7 @@ def html_text(source: str) -> str:
     """The page's `main` element, or else its only `article`, or else all of it."""
     from lxml import etree, html
 
+    source = _CONTROL.sub(" ", source)  # lxml reads these, but will not write them back
     try:
         page = html.document_fromstring(source.encode(), html.HTMLParser(encoding="utf-8"))
     except etree.ParserError:
@@ -65,16 +73,11 @@ def html_text(source: str) -> str:
         element[:], element.text = [], _footnote(element.text_content())
     for text in content.xpath(".//pre//text()"):
         setattr(text.getparent(), "tail" if text.is_tail else "text", text.replace("\n", _LINE_END))
-    edges = dict.fromkeys(_BLOCKS + _HEADINGS, _LINE_END) | {
-        "td": _CELL_END,
-        "th": _CELL_END,
-        "time": " ",
-    }
     for element in content.iter(*_HEADINGS):
         element.text = f"# {element.text or ''}"
-    for element in content.iter(*edges):
-        element.text = edges[element.tag] + (element.text or "")
-        element.tail = edges[element.tag] + (element.tail or "")
+    for element in content.iter(*_EDGES):
+        element.text = _EDGES[element.tag] + (element.text or "")
+        element.tail = _EDGES[element.tag] + (element.tail or "")
     text = re.sub(r"[ \t\n]+", " ", content.text_content())
     text = re.sub(f" ?{_CELL_END}[ {_CELL_END}]*", "\t", text)
     return "\n".join(filter(None, (line.strip() for line in text.split(_LINE_END))))

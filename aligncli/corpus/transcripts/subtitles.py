@@ -5,7 +5,6 @@ import math
 import re
 import warnings
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from aligncli.corpus.transcripts import cue_text
@@ -21,6 +20,7 @@ _TIMING = re.compile(
     re.MULTILINE,
 )
 _FIRST_CUE = re.compile(rf"\s*+(?:WEBVTT\b|\d+\s*\n{CLOCK} ?--> ?{CLOCK})")
+_ARROW = re.compile(r"\d ?--++> ?\d*+:|:[\d,.]++ ?--++>")
 _COMMENT = re.compile(r"\n[ \t]*+\n(?:NOTE|STYLE|REGION)(?!\S)")
 _LRC_TIMES = re.compile(rf"(?:\[{CLOCK}\] ?)*+")
 LRC_HEADER = re.compile(r"^\[(?:[a-z]+|#):[^\n]*\]$", re.MULTILINE | re.IGNORECASE)
@@ -34,25 +34,29 @@ def timed_blocks(source: str) -> Iterator[tuple[re.Match[str], int, int]]:
     file can be written back with only its times changed if we know where they are.
     """
     timings = list(_TIMING.finditer(source))
-    numbered = (
-        bool(timings)
-        and source[: timings[0].start()].rstrip().rpartition("\n")[2].strip().isdigit()
-    )
-    for timing, following in pairwise([*timings, None]):
-        assert timing
-        body = source[timing.end() : following.start() if following else len(source)]
-        body = _COMMENT.split(body, 1)[0] if "WEBVTT" in source[:200] else body
-        if following:
-            rest, _, last = body.rstrip().rpartition("\n")
-            adjacent = body[len(body.rstrip()) :].count("\n") == 1
-            after_gap = "\n" in rest[len(rest.rstrip()) :]
-            if last.strip().isdigit() and numbered or (adjacent and after_gap):
-                body = rest  # that line is the next cue's number or identifier
-        if broken := re.search(r"\d ?--+> ?\d*:|:[\d,.]+ ?--+>", body):
-            line = source.count("\n", 0, timing.end() + broken.start()) + 1
-            raise InputError(f"line {line} is not two times such as 00:00:01,500 --> 00:00:03,000")
+    head = source[: timings[0].start()] if timings else ""
+    numbered, is_vtt = head.rstrip().rpartition("\n")[2].strip().isdigit(), "WEBVTT" in head
+    _check_timings(source, 0, 0 if is_vtt else len(head))
+    ends = [timing.start() for timing in timings[1:]] + [len(source)]
+    for timing, end in zip(timings, ends, strict=False):
+        body = source[timing.end() : end]
+        body = _COMMENT.split(body, 1)[0] if is_vtt else body
+        rest, _, last = body.rstrip().rpartition("\n")
+        touches_next = body[len(body.rstrip()) :].count("\n") == 1
+        after_gap = "\n" in rest[len(rest.rstrip()) :]
+        is_identifier = (numbered and last.strip().isdigit()) or (touches_next and after_gap)
+        if is_identifier and end < len(source):  # of the next cue
+            body = rest
+        _check_timings(source, timing.end(), timing.end() + len(body))
         first = timing.end() + (len(body) - len(body.lstrip()) if body.strip() else 0)
         yield timing, first, first + len(body.strip())
+
+
+def _check_timings(source: str, first: int, last: int) -> None:
+    """A mistyped timing line would make its cue part of the one before."""
+    if broken := _ARROW.search(source, first, last):
+        line = source.count("\n", 0, broken.start()) + 1
+        raise InputError(f"line {line} is not two times such as 00:00:01,500 --> 00:00:03,000")
 
 
 def starts_with_cue(text: str) -> bool:
