@@ -17,7 +17,9 @@ from aligncli.errors import InputError
 
 BINARY_HEADER = b"ooBinaryFile\x08TextGrid"
 _VALUE = re.compile(
-    r'"((?:[^"]++|"")*+)"|![^\n]*|(?<![^\s=])([-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d+)?)(?![^\s!])'
+    r'[^"!\d.+-]*+'  # skips a comment in one step, which is twice as fast as searching through it
+    r'(?:"((?:[^"]++|"")*+)"|![^\n]*'
+    r"|(?<![^\s=])([-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d+)?)(?![^\s!])|.|\Z)"
 )
 _UTF16_FOLLOWS = 0xFFFF  # in place of a binary text's length
 

@@ -66,7 +66,7 @@ def find_labels(text: str, stamps: Sequence[Mark], need_colon: bool = False) -> 
     labels = []
     for x in candidates:
         is_label = is_dialogue and (x.proper or x.stamped or counts[x.name] > 1)
-        labels.append(Mark("label", *x.match.span(), spoken=not is_label, group=x.name))
+        labels.append(Mark("label", x.match.start(), x.match.end(), not is_label, x.name))
     starts = [x.first for x in labels if x.group in regular or not (regular or x.spoken)]
     starts += [text.rfind("\n", 0, stamp.first) + 1 for stamp in stamps[:1]]
     return labels + (_titles(masked, min(starts), labels) if starts and not need_colon else [])
@@ -143,4 +143,4 @@ def _titles(text: str, first_turn: int, labels: list[Mark]) -> list[Mark]:
     rest, _, footer = text[last_turn:].rpartition("\n\n")
     if regex.search(r"\w", rest) and "\n" not in footer:
         spans.append((len(text) - len(footer), len(text)))
-    return [Mark("title", *span, spoken=True) for span in spans]
+    return [Mark("title", first, last, spoken=True) for first, last in spans]
