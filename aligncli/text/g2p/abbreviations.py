@@ -1,8 +1,9 @@
-"""The commonest abbreviations of a few languages, where eSpeak NG would spell them out."""
+"""The commonest abbreviations of a few languages, which their rules would spell out."""
 
 _TABLES = {
     "de": "dr.=Doktor, nr.=Nummer, z.b.=zum Beispiel, bzw.=beziehungsweise, usw.=und so weiter, "
     "ca.=circa, d.h.=das heißt, u.a.=unter anderem, st.=Sankt, prof.=Professor, mio.=Millionen",
+    "fil": "ng=nang, mga=manga",
     "fr": "m.=monsieur, mm.=messieurs, mlle=mademoiselle, av.=avant, apr.=après, st=saint, "
     "ste=sainte, env.=environ",
     "it": "sig.=signor, dott.=dottor, prof.=professor, ecc.=eccetera",

@@ -21,6 +21,7 @@ except ImportError:  # its ONNX Runtime comes late to each new Python
 _WORD = regex.compile("[\u0621-\u063a\u0641-\u064a][\u0621-\u063a\u0640-\u0652]*")
 _VOWEL_SIGN = regex.compile("[\u064b-\u0650\u0652]")
 _DOUBLED = regex.compile("([\u064b-\u0650])\u0651")  # Unicode's order, which eSpeak misreads
+_SILENT_ALIF = regex.compile("(?<=^[بل]\u0650)ا(?:(?=ل\u0652)|ل(?=.\u0651))")  # as in bi-l-
 _CASE_ENDING = regex.compile("[\u064c-\u0650]$|(?<=ة)\u064b")
 _CONTEXT = 300  # characters at one go: the network learnt from single sentences
 
@@ -44,6 +45,7 @@ class Arabic(Espeak):
     def _variants(self, vowelled: str) -> list[Pronunciation]:
         """Speakers often leave the case ending out, and run the article into the word before."""
         vowelled = _DOUBLED.sub("\u0651\\1", vowelled)
+        vowelled = _SILENT_ALIF.sub("", vowelled)
         pausal = _CASE_ENDING.sub("", vowelled)
         forms = [pausal, vowelled]
         if pausal.endswith("ة"):  # its [t] is silent, except before an ending or a following noun

@@ -30,6 +30,7 @@ PERIOD = "."  # the context of a number that may be an ordinal, as in German "3.
 MAX_READINGS, MAX_VARIANTS = 12, 8  # of a word; of each reading
 
 _NUMBER = re.compile(f"({numbers.NUMBER})")
+_ONE_SCRIPT = regex.compile(r"[A-Za-z]{2,}|(?:(?![A-Za-z]{2})\X)+")
 _HUM = re.compile("(?i:h+m+h*|m+h+m*|mm+)")
 _ROMAN = re.compile(r"(?=[IVX]{2}|[VX]e$|Ier)(X{0,3}(?:IX|IV|V?I{0,3}))(e|er|ème)?")
 _WHOLE_NUMBER = re.compile(r"\d{1,3}(?:[ \xa0\u202f\u2009٬]\d{3})+(?:[.,٫]\d+)?|\d+[,٫]\d+")
@@ -123,6 +124,12 @@ class G2P(FrontEnd):
         return join(parts, MAX_VARIANTS)
 
     def _uncached_word(self, word: str) -> Sequence[Pronunciation]:
+        if (
+            len(runs := _ONE_SCRIPT.findall(word)) > 1
+            and word.isalpha()
+            and not self._script.match("a")
+        ):  # "TV의"
+            return join([self._word(run) for run in runs], MAX_VARIANTS)
         variants = self.native(word) if self._script.search(word) else ()
         return [variant for variant in variants if variant] or self.foreign(word)
 

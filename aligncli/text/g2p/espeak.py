@@ -35,18 +35,28 @@ _NAMES = {
 }  # fmt: skip
 _MARKS = str.maketrans({"`": "ʼ", "^": "ʲ", "#": "\u0325", "[": "\u032a"} | dict.fromkeys('-+."ˈˌ'))
 # What some voices mean by a symbol, where that is not its value in the IPA.
-MEANINGS = {
-    "da": {"?ɑ": "ɑˀ", "?a": "aˀ"},
-    "de": {"ɜ": "ɐ", "ɾ": "ʁ", "r": "ʁ", "ɑː": "aː", "ɑ": "a"},
-    "ko": {"q": "ɡ", "ɐ": "a", "t-": "t͈", "s-": "s͈", "k-": "k͈", "p-": "p͈", "q-": "k͈", "d-": "t͈"}
-    | {"kh": "kʰ", "th": "tʰ", "ph": "pʰ"},
-    "ru": {"ɭ": "ɫ", "ɭʲ": "lʲ", "y": "ɨ", "ɑ": "a", "ʌ": "ɐ", "ʃ": "ʂ", "ʒ": "ʐ"},
-    "uz": {"y": "ɪ"},
-    "lt": {"l̩": "ɫ", "ʂ": "sʲ", "ɭ": "lʲ"},
-    "vi": {"e-": "ɛ", "yə": "ɨə", "y": "ɨ"},
-    "my": {"kh": "kʰ", "th": "tʰ", "ph": "pʰ"},
-    "mi": {'u"': "u", 'u"ː': "uː"},
+_INDIC = "c tʃ, cʰ tʃʰ, ɟ dʒ, ɟʰ dʒʱ, cː tʃː, cʰː tʃʰː, ɟː dʒː"
+_MEANINGS = dict.fromkeys(["as", "bn", "ml", "or", "te"], _INDIC)
+_MEANINGS |= dict.fromkeys(["gu", "hi", "mr", "ne", "pa", "sd", "ur"], f"{_INDIC}, ʌ ə")
+_MEANINGS |= dict.fromkeys(["bs", "hr", "mk"], "æ a")
+_MEANINGS |= {
+    "da": "?ɑ ɑˀ, ?a aˀ",
+    "de": "ɜ ɐ, ɾ ʁ, r ʁ, ɑː aː, ɑ a",
+    "hy": "ɹ ɾ",
+    "kn": f"{_INDIC}, ɹ ɾ",
+    "ko": "q ɡ, ɐ a, t- t͈, s- s͈, k- k͈, p- p͈, q- k͈, d- t͈, kh kʰ, th tʰ, ph pʰ",
+    "lt": "l̩ ɫ, ʂ sʲ, ɭ lʲ",
+    "mi": 'u" u, u"ː uː',
+    "my": "kh kʰ, th tʰ, ph pʰ",
+    "pt": "y ɪ, æ ɐ",
+    "ru": "ɭ ɫ, ɭʲ lʲ, y ɨ, ɑ a, ʌ ɐ, ʃ ʂ, ʒ ʐ",
+    "ta": "ʌ ɐ, ɹ ɾ",
+    "uk": "β ʋ",
+    "uz": "y ɪ",
+    "vi": "e- ɛ, yə ɨə, y ɨ, c k",
 }
+MEANINGS = {code: dict(map(str.split, pairs.split(","))) for code, pairs in _MEANINGS.items()}
+_GLIDES = {"i": "_j", "u": "_w"}
 _TONE = re.compile("(?<=.)[0-9ɜ]$")  # the third tone's 3 is turned into IPA like the vowel 3
 _TONES = {"vi": {"1": "˧", "2": "˨˩", "ɜ": "˧˥", "4": "˧˩˧", "5": "˧ˀ˥", "6": "˨˩ˀ", "7": "˧"}}
 _TONES |= {language: {} for language in ("my", "shn", "hak")}  # their tones are left out
@@ -110,6 +120,8 @@ def to_phones(output: str, voice: str) -> Pronunciation:
     """A doubled phone becomes a long one, since nothing in the audio parts the two."""
     if voice in ("ko", "my"):  # these write an aspirated stop as two phonemes
         output = re.sub("(?<=[ptkqʃɕ])_h", "ʰ", output).replace("qʰ", "kʰ").replace("tʃ", "tɕ")
+    if voice == "ar":  # a glide between two vowels comes out as a third
+        output = re.sub("(?<=[aiuː])_[ˈˌ]?([iu])(?=_[ˈˌ]?[aiu])", lambda x: _GLIDES[x[1]], output)
     phones: list[str] = []
     for phoneme in _SWITCH.sub("", output).replace(_SEPARATOR, " ").split():
         for phone in _phones(phoneme, voice):

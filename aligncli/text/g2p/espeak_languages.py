@@ -1,6 +1,7 @@
 """The front end for the languages that eSpeak NG reads."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import regex
 
@@ -49,6 +50,25 @@ class Espeak(G2P):
 
     def symbols(self, written: str) -> Sequence[Pronunciation]:
         return [espeak.to_phones(espeak.phonemes(written, self.voice), self.voice)]
+
+
+class Spanish(Espeak):
+    """Within a phrase, a word's first [b], [d] or [ɡ] is usually weakened."""
+
+    def native(self, word: str) -> Sequence[Pronunciation]:
+        weak, variants = {"b": "β", "d": "ð", "ɡ": "ɣ"}, super().native(word)
+        return [*variants, *((weak[x[0]], *x[1:]) for x in variants if x and x[0] in weak)]
+
+
+class Korean(Espeak):
+    """A stop before a nasal is a nasal, which eSpeak does not know: 합니다 is [hamnida]."""
+
+    def native(self, word: str) -> Sequence[Pronunciation]:
+        nasal = {"p": "m", "b": "m", "t": "n", "t͈": "n", "d": "n", "k": "ŋ", "ɡ": "ŋ"}
+        return [
+            tuple(nasal.get(x, x) if after in ("m", "n") else x for x, after in pairwise([*xs, ""]))
+            for xs in super().native(word)
+        ]
 
 
 class Hebrew(Espeak):

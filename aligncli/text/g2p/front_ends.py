@@ -5,7 +5,7 @@ import langcodes
 from aligncli.text.front_end import Entries, FrontEnd
 from aligncli.text.g2p.base import LetterValues
 from aligncli.text.g2p.chinese import Cantonese, Mandarin
-from aligncli.text.g2p.espeak_languages import Espeak, Hebrew
+from aligncli.text.g2p.espeak_languages import Espeak, Hebrew, Korean, Spanish
 from aligncli.text.g2p.french import French
 from aligncli.text.g2p.written_ipa import WrittenIpa
 from aligncli.text.g2p.xpf import Xpf
@@ -49,5 +49,5 @@ def front_end(language: Language, entries: Entries) -> FrontEnd:
         from aligncli.text.g2p.arabic import Arabic
 
         return Arabic(entries, code, letter)
-    kind = {"fr": French, "he": Hebrew}.get(base, Espeak)
+    kind = {"es": Spanish, "fr": French, "he": Hebrew, "ko": Korean}.get(base, Espeak)
     return kind(entries, code, letter, language.rules)

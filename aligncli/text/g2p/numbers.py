@@ -29,6 +29,8 @@ MAX_DIGITS = 15  # nobody reads a longer number as one
 # Where a language lacks one of these rule sets, ICU uses its default, which is then a duplicate.
 _CARDINALS = "numbering", "cardinal-feminine", "cardinal-masculine", "cardinal-alternate2"
 _ORDINALS = "ordinal", "ordinal-masculine", "ordinal-feminine", "ordinal-n", "ordinal-r"
+# ICU parts Thai words invisibly, and writes a Japanese decimal point and zero as mere signs.
+_PLAIN = str.maketrans("\u200b・〇", " 点零", "\xad,")
 _YEARS = range(1100, 2100)
 
 
@@ -39,11 +41,7 @@ def _format(pattern: str, locale: str) -> MessageFormat:
 
 def _spell(value: float, rule_sets: tuple[str, ...], locale: str) -> list[str]:
     spelt = (_format(f"spellout,%spellout-{x}", locale).format({"n": value}) for x in rule_sets)
-    # In Chinese and Japanese, the decimal point and zero come as signs, which have no reading.
-    return [
-        re.sub("[\xad\u200b,]", "", words).replace("・", "点").replace("〇", "零")
-        for words in spelt
-    ]
+    return [words.translate(_PLAIN) for words in spelt]
 
 
 def cardinals(number: str, locale: str) -> list[str]:
