@@ -132,6 +132,10 @@ def test_french_liaison_and_schwa():
     assert said("qu' il", "fr")[0] == ["k"]
 
 
+def test_german_reductions():
+    assert said("haben wir es", "de") == [["haːbən", "haːm"], ["viːʁ", "viːɐ̯"], ["ɛs", "s"]]
+
+
 def test_the_vowels_that_a_script_omits():
     assert said("يستخدمون", "ar")[0][0] == "jastaχdimuːn"
     assert said("الشَّمْسُ", "ar") == [["ʔaʃːams", "ʔaʃːamsu", "ʃːams", "ʃːamsu"]]

@@ -40,8 +40,7 @@ _MEANINGS = dict.fromkeys(["as", "bn", "ml", "or", "te"], _INDIC)
 _MEANINGS |= dict.fromkeys(["gu", "hi", "mr", "ne", "pa", "sd", "ur"], f"{_INDIC}, ʌ ə")
 _MEANINGS |= dict.fromkeys(["bs", "hr", "mk"], "æ a")
 _MEANINGS |= {
-    "da": "?ɑ ɑˀ, ?a aˀ",
-    "de": "ɜ ɐ, ɾ ʁ, r ʁ, ɑː aː, ɑ a",
+    "de": "ɜ ɐ, ɾ ʁ, r ʁ, ɑː aː, ɑ a, ɔø ɔɪ",
     "hy": "ɹ ɾ",
     "kn": f"{_INDIC}, ɹ ɾ",
     "ko": "q ɡ, ɐ a, t- t͈, s- s͈, k- k͈, p- p͈, q- k͈, d- t͈, kh kʰ, th tʰ, ph pʰ",
@@ -120,6 +119,8 @@ def to_phones(output: str, voice: str) -> Pronunciation:
     """A doubled phone becomes a long one, since nothing in the audio parts the two."""
     if voice in ("ko", "my"):  # these write an aspirated stop as two phonemes
         output = re.sub("(?<=[ptkqʃɕ])_h", "ʰ", output).replace("qʰ", "kʰ").replace("tʃ", "tɕ")
+    if voice == "da":  # stød is a creak in the vowel, and comes out as a stop before it
+        output = re.sub("[ʔ?]([^_ ]+)", r"\1ˀ", output)
     if voice == "ar":  # a glide between two vowels comes out as a third
         output = re.sub("(?<=[aiuː])_[ˈˌ]?([iu])(?=_[ˈˌ]?[aiu])", lambda x: _GLIDES[x[1]], output)
     phones: list[str] = []

@@ -7,6 +7,7 @@ from aligncli.text.g2p.base import LetterValues
 from aligncli.text.g2p.chinese import Cantonese, Mandarin
 from aligncli.text.g2p.espeak_languages import Espeak, Hebrew, Korean, Spanish
 from aligncli.text.g2p.french import French
+from aligncli.text.g2p.german import German
 from aligncli.text.g2p.written_ipa import WrittenIpa
 from aligncli.text.g2p.xpf import Xpf
 from aligncli.text.languages import Language
@@ -49,5 +50,5 @@ def front_end(language: Language, entries: Entries) -> FrontEnd:
         from aligncli.text.g2p.arabic import Arabic
 
         return Arabic(entries, code, letter)
-    kind = {"es": Spanish, "fr": French, "he": Hebrew, "ko": Korean}.get(base, Espeak)
+    kind = {"de": German, "es": Spanish, "fr": French, "he": Hebrew, "ko": Korean}.get(base, Espeak)
     return kind(entries, code, letter, language.rules)
