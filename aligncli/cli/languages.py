@@ -1,12 +1,14 @@
 """`aligncli languages`"""
 
 import json
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from aligncli.cli.options import Json
+from aligncli.errors import InputError
 
 
 def languages(
@@ -19,8 +21,11 @@ def languages(
     from aligncli.acoustic.model_file import BUNDLED, load_model
     from aligncli.text.languages import all_languages, find_language, named
 
-    trained = {find_language(code).code for code in load_model(model or BUNDLED).config.languages}
-    rows = [
+    trained = set()
+    for code in load_model(model or BUNDLED).config.languages:
+        with suppress(InputError):  # a model of letters may name any language
+            trained.add(find_language(code).code)
+    rows: list[dict[str, Any]] = [
         {"code": code, "name": x.name, "source": x.description, "trained": code in trained}
         for code, x in sorted((code, named(x)) for code, x in all_languages().items())
     ]

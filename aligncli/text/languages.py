@@ -40,6 +40,7 @@ _OWN_SOURCE = [
     Language("el", "Greek", "XPF"),
     Language("ka", "Georgian", "XPF"),
     Language("mt", "Maltese", "XPF"),
+    # Not languages, but ways to read any.
     Language("ipa", "any language, written in IPA", "IPA"),
     Language("und", "any language, by its letters' usual values", "letters"),
 ]
@@ -49,7 +50,7 @@ _BY_A_RELATIVE = [
     Language("gl", "Galician", "XPF", "ast"),
     Language("fy", "Western Frisian", "eSpeak NG", "nl"),
 ]
-# No library here has rules for these, but their spelling is near enough to their sound.
+# No library here has rules for these, so their letters' usual values must do.
 _BY_LETTERS = """
     ak Akan, bm Bambara, br Breton, ceb Cebuano, ckb Central Kurdish, cnh Hakha Chin, ee Ewe,
     ff Fula, fil Filipino, ha Hausa, ig Igbo, kab Kabyle, kam Kamba, km Khmer, lg Ganda,
@@ -57,8 +58,22 @@ _BY_LETTERS = """
     rw Kinyarwanda, sn Shona, so Somali, su Sundanese, umb Umbundu, vot Votic, xh Xhosa,
     nso Northern Sotho, st Southern Sotho, yo Yoruba, zu Zulu
 """
-# Voices for English or Chinese, which have better sources, and for tests and invented languages.
-_UNUSED_VOICES = {"en", "cmn", "yue", "py", "qdb", "xex", "piqd", "qya", "sjn", "ru-cl"}
+# Voices for English or Chinese, which have better sources, for tests and invented languages, and
+# two whose rules are missing from the package.
+_UNUSED_VOICES = {
+    "fo",
+    "kaa",
+    "en",
+    "cmn",
+    "yue",
+    "py",
+    "qdb",
+    "xex",
+    "piqd",
+    "qya",
+    "sjn",
+    "ru-cl",
+}
 _SAME_AS = {"no": "nb", "zh-HK": "yue", "zh-MO": "yue", "fuv": "ff", "cmn": "zh", "zsm": "ms"}
 _NOT_LATIN_AMERICA = (None, "ES", "GQ")
 
@@ -84,6 +99,7 @@ def all_languages() -> dict[str, Language]:
 
 
 def named(language: Language) -> Language:
+    """With its name filled in, if it is one of XPF's."""
     if language.name:
         return language
     from aligncli.text.g2p import xpf

@@ -9,6 +9,7 @@ from aligncli.text.ipa import (
     manner,
     nearest_arpabet,
     nearest_phones,
+    notation_of,
     usual_phones,
 )
 from aligncli.text.ipa.chart import CHART
@@ -98,6 +99,14 @@ def test_the_nearest_arpabet():
 )
 def test_a_symbols_usual_phones(symbol, notation, expected):
     assert " ".join(usual_phones(symbol, PHONES, notation)) == expected
+
+
+@pytest.mark.parametrize(
+    ("symbols", "notation"),
+    [("k ae t", "arpabet"), ("k a t aw x", "ipa"), ("k æ t", "ipa"), ("k { t S", "x-sampa")],
+)
+def test_a_dictionarys_notation(symbols, notation):
+    assert notation_of(symbols.split()) == notation
 
 
 def test_ipa_is_split_into_phones_with_their_marks():

@@ -9,8 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from typer.testing import CliRunner
 
-from aligncli.cli.application import Application
-from aligncli.cli.languages import languages
+from aligncli.cli import app
 from aligncli.errors import InputError, SetupError
 from aligncli.text import ARPABET, Lexicon, looks_foreign
 from aligncli.text.g2p import espeak, numbers
@@ -148,11 +147,12 @@ def test_phrase_ends():
     assert [x.spelling for x in words if x.ends_phrase] == ["came", "saw", "and", "won", "it"]
 
 
-def test_every_language_reads_a_word():
+def test_every_language_reads_a_word(capfd):
     assert len(all_languages()) > 250
     for code in all_languages().keys() - {"ar"}:
         (word,) = LEXICON.words("mana", code)
         assert word.pronunciations, code
+    assert not capfd.readouterr().err  # where eSpeak complains of a voice without rules
 
 
 @pytest.mark.parametrize(
@@ -195,13 +195,15 @@ def test_english_loads_no_other_languages_library():
 
 
 def test_the_command_lists_each_language():
-    app = Application()
-    app.add(languages)
-    rows = {x["code"]: x for x in json.loads(CliRunner().invoke(app, ["--json"]).stdout)}
+    rows = {
+        x["code"]: x for x in json.loads(CliRunner().invoke(app, ["languages", "--json"]).stdout)
+    }
     assert rows.keys() == all_languages().keys()
     assert rows["wo"]["name"] == "Wolof" and rows["nn"]["source"] == "eSpeak NG, as nb"
     assert not rows["und"]["trained"]
-    assert re.search(r"^fr +French.* eSpeak NG +(yes|no)$", CliRunner().invoke(app).stdout, re.M)
+    assert re.search(
+        r"^fr +French.* eSpeak NG +(yes|no)$", CliRunner().invoke(app, "languages").stdout, re.M
+    )
 
 
 def test_a_transcript_that_looks_foreign():

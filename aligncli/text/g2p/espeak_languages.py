@@ -8,6 +8,7 @@ import regex
 from aligncli.text.front_end import Entries
 from aligncli.text.g2p import abjad, espeak
 from aligncli.text.g2p.base import G2P
+from aligncli.text.g2p.espeak_ipa import MEANINGS, is_foreign, read_aloud, to_phones
 from aligncli.text.g2p.letter_values import read_letters
 from aligncli.text.ipa.segments import is_vowel
 from aligncli.text.word import Pronunciation, key_of
@@ -23,12 +24,12 @@ class Espeak(G2P):
     def __init__(self, entries: Entries, code: str, script: str, voice: str = "") -> None:
         super().__init__(entries, code, script)
         self.voice = voice or code
-        self.meanings = espeak.MEANINGS.get(self.voice.partition("-")[0], {})
+        self.meanings = MEANINGS.get(self.voice.partition("-")[0], {})
 
     def native(self, word: str) -> Sequence[Pronunciation]:
         output = espeak.phonemes(_composed(word), self.voice)
-        phones = espeak.to_phones(output, self.voice)
-        if espeak.is_foreign(output):  # an English word, or the English names of odd letters
+        phones = to_phones(output, self.voice)
+        if is_foreign(output):  # an English word, or the English names of odd letters
             return [phones, *read_letters(word)[:1]] if word.isascii() else []
         if len(word) == 1:  # alone, it gets its name, but French "y" and Russian "в" are words
             sound = tuple(phone for phone in phones if not is_vowel(phone))
@@ -43,13 +44,13 @@ class Espeak(G2P):
             espeak.phonemes(text, self.voice).replace("_", " ").split()
             for text in (f"{word} {following}", following)
         )
-        return espeak.to_phones(" ".join(both[: -len(last)]), self.voice)
+        return to_phones(" ".join(both[: -len(last)]), self.voice)
 
     def foreign(self, word: str) -> Sequence[Pronunciation]:
         return english_or_letters(word)
 
     def symbols(self, written: str) -> Sequence[Pronunciation]:
-        return [espeak.to_phones(espeak.phonemes(written, self.voice), self.voice)]
+        return [read_aloud(written, self.voice)]
 
 
 class Spanish(Espeak):
@@ -89,4 +90,4 @@ def english_or_letters(word: str) -> Sequence[Pronunciation]:
     """Amid another script, a word in Latin letters is most often read as English."""
     if not (word.isascii() and LATIN.search(word)):
         return read_letters(word)
-    return [espeak.to_phones(espeak.phonemes(word, "en-US"), "en-US"), *read_letters(word)[:1]]
+    return [read_aloud(word, "en-US"), *read_letters(word)[:1]]

@@ -20,7 +20,7 @@ _LETTERS = {  # of the scripts whose ISO 15924 code is not that of one Unicode s
     "Kore": r"\p{Hangul}",
 }
 # eSpeak's scripts, where they are not the language's commonest.
-_SCRIPTS = {"grc": "Grek", "hak": "Latn", "hyw": "Armn", "kaa": "Latn", "ku": "Latn"}
+_SCRIPTS = {"grc": "Grek", "hak": "Latn", "hyw": "Armn", "ku": "Latn"}
 
 
 def front_end(language: Language, entries: Entries) -> FrontEnd:

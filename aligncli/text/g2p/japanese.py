@@ -10,6 +10,7 @@ from janome.tokenizer import Token, Tokenizer
 from aligncli.text.front_end import InContext, Usage
 from aligncli.text.g2p import espeak
 from aligncli.text.g2p.base import G2P, encodable, with_readings
+from aligncli.text.g2p.espeak_ipa import is_foreign, to_phones
 from aligncli.text.g2p.espeak_languages import english_or_letters
 from aligncli.text.word import Pronunciation, Reading, Span
 
@@ -62,4 +63,4 @@ def _read_kana(kana: str) -> Pronunciation:
     """eSpeak writes the first half of a doubled "p" as "h", and some ン as a nasal "u"."""
     output = espeak.phonemes(kana, "ja").replace("ˈ", "").replace("ˌ", "")
     output = output.replace("h_p", "p_p").replace("ũ", "ɴ").replace("u\u0303", "ɴ")
-    return () if espeak.is_foreign(output) else espeak.to_phones(output, "ja")
+    return () if is_foreign(output) else to_phones(output, "ja")

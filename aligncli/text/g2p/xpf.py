@@ -9,8 +9,8 @@ from importlib.resources import files
 from xpfcorpus import Transcriber, available_languages
 
 from aligncli.text.front_end import Entries
-from aligncli.text.g2p import espeak
 from aligncli.text.g2p.base import G2P
+from aligncli.text.g2p.espeak_ipa import to_phones
 from aligncli.text.word import Pronunciation, key_of
 
 _NO_RULE = "@"
@@ -26,7 +26,7 @@ class Xpf(G2P):
         letters = unicodedata.normalize("NFC", key_of(word))
         for transcriber in self._transcribers:
             if _NO_RULE not in (phonemes := transcriber.transcribe(letters)):
-                return [espeak.to_phones(" ".join(phonemes), "")]
+                return [to_phones(" ".join(phonemes), "")]
         return ()
 
 

@@ -45,7 +45,8 @@ def notation_of(symbols: Collection[str]) -> Notation:
     """How a dictionary or a token list writes its phones."""
     names = [base_phone(symbol).upper() for symbol in symbols if is_arpabet_name(symbol)]
     vowels = [name for name in names if name in (*VOWELS, "AX")]
-    if len(names) > len(symbols) / 2 and vowels and all(map(str.isascii, symbols)):
+    is_plausible = all(x.isascii() and x not in ("a", "e", "i", "o", "u") for x in symbols)
+    if len(names) > len(symbols) / 2 and vowels and is_plausible:
         return "arpabet"
     if all(map(str.isascii, symbols)) and not all(is_ipa(x) and x[0].isalpha() for x in symbols):
         return "x-sampa"
