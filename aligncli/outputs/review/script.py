@@ -18,7 +18,7 @@ from aligncli.outputs.scores import word_fields
 _LEVELS = 1023  # either side of zero: FLAC then takes half the room, and the noise is 70 dB down
 
 # From audio, its phones and its language to [frames, phones], as `Aligner.attention`.
-Attention = Callable[[Audio, list[str]], np.ndarray]
+Attention = Callable[[Audio, list[str], str | None], np.ndarray]
 
 
 def script(passage: Passage, attention: Attention | None = None) -> bytes:
@@ -38,7 +38,9 @@ def script(passage: Passage, attention: Attention | None = None) -> bytes:
     }
     phones = [phone.label for x in passage.words for phone in x.word.phones]
     if attention and phones:
-        weights = attention(Audio.from_samples(passage.samples, RATE), phones)
+        weights = attention(Audio.from_samples(passage.samples, RATE), phones, utterance.language)
+        # A phone that occurs several times shares its weight among them, and would look faint.
+        weights *= weights.sum(1, keepdims=True) / weights.max(1, keepdims=True).clip(1e-9)
         levels = np.round(255 * np.sqrt(weights.clip(0, 1))).astype(np.uint8)  # shows weak rivals
         data["attention"] = _base64(zlib.compress(levels.tobytes(), 3))
     return f"document.currentScript.passage = {json.dumps(data)};\n".encode()
