@@ -64,7 +64,7 @@ class Recording:
     utterances: tuple[Utterance, ...]
     transcript_path: Path | None = None  # the file that gave the text, which may be a manifest
     speakers: tuple[str, ...] = ()
-    guessed_channels: bool = False  # each speaker may have a channel, which listening should find
+    guessed_channels: bool = False  # each speaker may have a channel, to be found from the audio
     row: str | None = None  # its object in a JSON manifest, as it was written
 
     @property

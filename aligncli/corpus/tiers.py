@@ -73,7 +73,7 @@ def tiered_recording(
         raise InputError(f"the transcript is empty: {path} has no tier with speech")
     if len(speakers) % 2:
         speakers = [tier for tier in speakers if tier.entries]
-    # MFA's rule, which counts an empty tier as a speaker. Listening may overturn it.
+    # MFA's rule, which counts an empty tier as a speaker. The audio may overturn it.
     channels = read_header(audio).channels
     split = channels == 2 and len(speakers) % 2 == 0
     spoken = sorted(

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Protocol
 
 from aligncli.corpus import Audio, Recording, Utterance
 from aligncli.corpus.aligned_tiers import read_speaker_tiers
+from aligncli.disambiguation import find_channels, revise
 from aligncli.errors import InputError, SetupError
 from aligncli.files import digest_file
-from aligncli.listening import find_channels, revise
 from aligncli.outputs.aligned import AlignedRecording, AlignedUtterance, Outcome
 from aligncli.runs.batches import estimated_seconds
 from aligncli.runs.loop import BATCH_SECONDS, failure

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from aligncli.corpus.layouts import folder, kaldi, manifest
 from aligncli.corpus.layouts.ids import guard_ids
-from aligncli.corpus.layouts.reader import TRANSCRIPT_SUFFIXES, TranscriptReader
+from aligncli.corpus.layouts.reader import TRANSCRIPT_SUFFIXES, RecordingReader
 from aligncli.corpus.layouts.rows import names_a_transcript
 from aligncli.corpus.layouts.sidecars import read_single
 from aligncli.corpus.records import Failure, Input, Recording, Utterance
@@ -32,7 +32,7 @@ def read_corpus(
     `require_text`, audio that has no transcript is a recording with the text "". A file for which
     `is_output` is true is used as a transcript only if there is no other.
     """
-    path, reader = Path(corpus), TranscriptReader(speaker_labels, is_output)
+    path, reader = Path(corpus), RecordingReader(speaker_labels, is_output)
     inputs: Iterator[Input]
     try:
         if str(corpus) != "-" and not path.exists():
@@ -58,7 +58,7 @@ def _is_manifest(path: Path) -> bool:
 
 
 def _read_given(
-    audio: Path, text: str | None, transcript: Path | None, reader: TranscriptReader
+    audio: Path, text: str | None, transcript: Path | None, reader: RecordingReader
 ) -> Input:
     if text is not None and transcript:
         raise SetupError("give --text or --transcript, not both")
@@ -75,7 +75,7 @@ def _read_given(
     return reader.from_text(audio.stem, audio, text, None, None)
 
 
-def _read_path(path: Path, reader: TranscriptReader) -> Iterator[Input]:
+def _read_path(path: Path, reader: RecordingReader) -> Iterator[Input]:
     suffix = path.suffix.lower()
     if path.is_dir():
         is_kaldi = (path / "wav.scp").exists()

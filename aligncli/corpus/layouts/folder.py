@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from aligncli.corpus.layouts import manifest
 from aligncli.corpus.layouts.ids import STATE_FOLDER
-from aligncli.corpus.layouts.reader import TranscriptReader, untranscribed
+from aligncli.corpus.layouts.reader import RecordingReader, untranscribed
 from aligncli.corpus.layouts.sidecars import Siblings
 from aligncli.corpus.records import Failure, Input
 from aligncli.errors import InputError
@@ -28,7 +28,7 @@ class _Level(NamedTuple):
     folders: list[str]  # still to be walked, unless the list is cleared
 
 
-def read_folder(root: Path, reader: TranscriptReader) -> Iterator[Input]:
+def read_folder(root: Path, reader: RecordingReader) -> Iterator[Input]:
     names = sorted(path.name for path in root.iterdir() if not path.name.startswith("."))
     if listed := _read_standard_manifest(root, names, reader):
         return listed
@@ -51,7 +51,7 @@ def read_folder(root: Path, reader: TranscriptReader) -> Iterator[Input]:
 
 
 def _read_standard_manifest(
-    folder: Path, names: list[str], reader: TranscriptReader
+    folder: Path, names: list[str], reader: RecordingReader
 ) -> Iterator[Input] | None:
     for standard in STANDARD_MANIFESTS:
         if found := [name for name in names if name.lower() == standard]:
@@ -61,7 +61,7 @@ def _read_standard_manifest(
     return None
 
 
-def _paired(root: Path, reader: TranscriptReader) -> Iterator[Input]:
+def _paired(root: Path, reader: RecordingReader) -> Iterator[Input]:
     for level in _walk(root):
         if isinstance(level, Failure):
             yield level
@@ -72,7 +72,7 @@ def _paired(root: Path, reader: TranscriptReader) -> Iterator[Input]:
             yield from level.files.read(level.prefix, Path(level.prefix).name or None, reader)
 
 
-def _read_split(level: _Level, reader: TranscriptReader) -> Iterator[Input] | None:
+def _read_split(level: _Level, reader: RecordingReader) -> Iterator[Input] | None:
     """A folder with a manifest of its own, such as Hugging Face's `train/metadata.csv`."""
     below = list(_all_siblings(level.files.folder, level.files.in_output))
     if any(x.has_transcribed_audio for x in below) or not any(x.audio for x in below):
@@ -90,7 +90,7 @@ def _prefixed(input: Input, prefix: str) -> Input:
     return replace(input, id=prefix + input.id, utterances=utterances)
 
 
-def _with_unlisted(root: Path, inputs: list[Input], reader: TranscriptReader) -> Iterator[Input]:
+def _with_unlisted(root: Path, inputs: list[Input], reader: RecordingReader) -> Iterator[Input]:
     """A manifest's inputs, then a failure for each audio file that it leaves out."""
     yield from inputs
     accounted = {input.id for input in inputs if isinstance(input, Failure)}

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from aligncli.corpus.layouts.ids import duplicate
-from aligncli.corpus.layouts.reader import TranscriptReader, untranscribed
+from aligncli.corpus.layouts.reader import RecordingReader, untranscribed
 from aligncli.corpus.layouts.rows import (
     JSON_KEY,
     PATH_KEYS,
@@ -38,7 +38,7 @@ class NotAManifest(InputError):
     """The file lists no recordings."""
 
 
-def read_manifest(path: Path, reader: TranscriptReader) -> list[Input]:
+def read_manifest(path: Path, reader: RecordingReader) -> list[Input]:
     return recordings(path.parent, read_rows(path), reader)
 
 
@@ -54,7 +54,7 @@ def read_rows(path: Path) -> list[Entry]:
     return entries
 
 
-def recordings(base: Path, entries: list[Entry], reader: TranscriptReader) -> list[Input]:
+def recordings(base: Path, entries: list[Entry], reader: RecordingReader) -> list[Input]:
     rows = [entry[2] for entry in entries if not isinstance(entry, Failure)]
     root = _absolute(base)
     outside = {
@@ -74,7 +74,7 @@ def recordings(base: Path, entries: list[Entry], reader: TranscriptReader) -> li
     return inputs
 
 
-def read_stream(stream: BinaryIO, reader: TranscriptReader) -> Iterator[Input]:
+def read_stream(stream: BinaryIO, reader: RecordingReader) -> Iterator[Input]:
     """Yields each line's input before it waits for the next."""
     root, limit = _absolute(Path()), MAX_MEGABYTES * 10**6
     owners: dict[str, str] = {}  # the folder of the first file that had each bare name
@@ -147,7 +147,7 @@ def _id(row: ManifestRow, roots: list[str]) -> str:
     return f"{name}_{round(row.offset * 1000):08d}" if row.offset else name
 
 
-def _recording(id: str, row: ManifestRow, manifest: Path | None, reader: TranscriptReader) -> Input:
+def _recording(id: str, row: ManifestRow, manifest: Path | None, reader: RecordingReader) -> Input:
     slack = SLACK_WITHOUT_OFFSET if row.offset is None else SLACK_WITH_OFFSET
     offset, duration, language = row.offset or 0.0, row.duration, row.language
     if row.text:

@@ -21,7 +21,7 @@ TRANSCRIPT_SUFFIXES = (
 
 
 @dataclass(frozen=True, slots=True)
-class TranscriptReader:
+class RecordingReader:
     speaker_labels: bool = True  # whether `NAME:` may be a speaker, and not speech
     is_output: Callable[[Path], bool] = lambda path: False  # whether an earlier run wrote it
 

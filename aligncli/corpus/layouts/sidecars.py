@@ -13,7 +13,7 @@ from aligncli.corpus.layouts.ids import duplicate
 from aligncli.corpus.layouts.reader import (
     CORPUS_SUFFIXES,
     TRANSCRIPT_SUFFIXES,
-    TranscriptReader,
+    RecordingReader,
     untranscribed,
 )
 from aligncli.corpus.records import TIERED_SUFFIXES, Failure, Input
@@ -66,7 +66,7 @@ class Siblings:
         preferred = (name for stem in self.audio for name in self._transcripts_of(stem)[:1])
         return bool(self.lists) or any(x.lower().endswith(CORPUS_SUFFIXES) for x in preferred)
 
-    def read(self, prefix: str, speaker: str | None, reader: TranscriptReader) -> Iterator[Input]:
+    def read(self, prefix: str, speaker: str | None, reader: RecordingReader) -> Iterator[Input]:
         listed: dict[str, list[tuple[Path, str]]] = defaultdict(list)
         for name in self.lists:
             try:
@@ -112,7 +112,7 @@ class Siblings:
         stem: str,
         speaker: str | None,
         lines: list[tuple[Path, str]],
-        reader: TranscriptReader,
+        reader: RecordingReader,
     ) -> list[Input]:
         others = self._others.get(stem, [])
         subtitles = [  # such as x.en.srt
@@ -157,7 +157,7 @@ class Siblings:
         return [best, *(x for x in seconds if abs(seconds[x] - seconds[best]) > SAME_LENGTH)]
 
 
-def read_beside(id: str, audio: Path, speaker: str | None, reader: TranscriptReader) -> Input:
+def read_beside(id: str, audio: Path, speaker: str | None, reader: RecordingReader) -> Input:
     """A manifest's audio file. Its folder is not listed, since that would be done for every row."""
     ends = (end.replace("textgrid", "TextGrid") for end in TRANSCRIPT_SUFFIXES)
     paths = (audio.with_suffix(cased) for end in ends for cased in (end, end.lower(), end.upper()))
@@ -167,7 +167,7 @@ def read_beside(id: str, audio: Path, speaker: str | None, reader: TranscriptRea
     return untranscribed(id, audio, [path.name for path in documents if os.path.isfile(path)])
 
 
-def read_single(audio: Path, reader: TranscriptReader) -> Input:
+def read_single(audio: Path, reader: RecordingReader) -> Input:
     """A corpus that is one audio file, paired just as it would be in its folder."""
     stem = _loose(audio.stem)
     related = [

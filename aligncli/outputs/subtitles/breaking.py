@@ -14,7 +14,10 @@ from aligncli.outputs.phrases import Boundary
 from aligncli.outputs.subtitles.subtitle import SHORTEST, TimedWord
 
 LONGEST = 7.0  # seconds on screen, after which people read a cue twice
-PAUSE, LONG_PAUSE = 0.2, 1.0  # seconds: one that is heard as a break, and one not to read across
+SHORT_PAUSE, LONG_PAUSE = (
+    0.2,
+    1.0,
+)  # seconds: one that is heard as a break, and one not to read across
 _BREAK = {Boundary.SENTENCE: 0.0, Boundary.CLAUSE: 1.0, Boundary.NONE: 6.0}
 _BEFORE_PHRASE, _WITHIN_PHRASE, _AT_PAUSE = 3.0, 12.0, 2.0
 _NEW_SENTENCE, _NEW_LINE = 2.0, 8.0  # to run on past one within a cue
@@ -35,7 +38,7 @@ _DETERMINERS = frozenset(
 )
 
 
-class Piece(NamedTuple):
+class ShownWord(NamedTuple):
     """A word as it is shown, with its punctuation and any space before it."""
 
     text: str
@@ -52,7 +55,9 @@ def width(text: str) -> int:
     return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in shown)
 
 
-def break_into_cues(pieces: Sequence[Piece], line_length: int) -> list[list[Sequence[Piece]]]:
+def break_into_cues(
+    pieces: Sequence[ShownWord], line_length: int
+) -> list[list[Sequence[ShownWord]]]:
     """The lines of each cue."""
     count, ends = len(pieces), [0, *accumulate(width(piece.text) for piece in pieces)]
     starts = [end + piece.text.startswith(" ") for end, piece in zip(ends, pieces, strict=False)]
@@ -105,7 +110,9 @@ def break_into_cues(pieces: Sequence[Piece], line_length: int) -> list[list[Sequ
     return cues[::-1]
 
 
-def _costs(pieces: Sequence[Piece], ends: list[int], fits: int) -> tuple[list[float], list[float]]:
+def _costs(
+    pieces: Sequence[ShownWord], ends: list[int], fits: int
+) -> tuple[list[float], list[float]]:
     """For the place after each piece: the cost of breaking there, and that of not breaking."""
     breaks, joins, line_start = [0.0] * len(pieces), [0.0] * len(pieces), 0
     has_lines = any(piece.ends_line for piece in pieces[:-1])
@@ -127,13 +134,13 @@ def _costs(pieces: Sequence[Piece], ends: list[int], fits: int) -> tuple[list[fl
     return breaks, joins
 
 
-def _break_cost(piece: Piece, following: Piece, pause: float) -> float:
+def _break_cost(piece: ShownWord, following: ShownWord, pause: float) -> float:
     if piece.boundary != Boundary.NONE:
         return _BREAK[piece.boundary]
     before, after = (x.text.strip(' .“"‘(').lower() for x in (piece, following))
     if before in _DETERMINERS or (before in _OPENERS and pause < LONG_PAUSE):
         return _WITHIN_PHRASE
-    if pause >= PAUSE:
+    if pause >= SHORT_PAUSE:
         return _AT_PAUSE
     opens = after in _OPENERS and after != "of"
     return _BEFORE_PHRASE if opens else _BREAK[Boundary.NONE] - (after in _DETERMINERS)

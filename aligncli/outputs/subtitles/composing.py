@@ -8,7 +8,7 @@ from textwrap import fill
 from aligncli.corpus.transcripts.cue_text import escape, plain_text, voices, with_voice
 from aligncli.outputs.aligned import AlignedRecording, AlignedUtterance
 from aligncli.outputs.phrases import Boundary, is_hard_wrapped, written_words
-from aligncli.outputs.subtitles.breaking import LONGEST, Piece, break_into_cues, width
+from aligncli.outputs.subtitles.breaking import LONGEST, ShownWord, break_into_cues, width
 from aligncli.outputs.subtitles.subtitle import GAP, SHORTEST, Subtitle, TimedWord, is_tag
 
 LONGEST_UNSPOKEN = 4  # words in a row that are still shown, so as not to garble their sentence
@@ -31,13 +31,13 @@ def composed(aligned: AlignedRecording, line_length: int) -> list[Subtitle]:
     return _with_sounds(cues, sorted(sounds), aligned.duration, line_length)
 
 
-def _markup(lines: Sequence[Sequence[Piece]]) -> str:
+def _markup(lines: Sequence[Sequence[ShownWord]]) -> str:
     return "\n".join(escape("".join(piece.text for piece in line).strip()) for line in lines)
 
 
 def _pieces(
     aligned: AlignedRecording, utterance: AlignedUtterance, sounds: list[Subtitle]
-) -> Iterator[tuple[str, Piece]]:
+) -> Iterator[tuple[str, ShownWord]]:
     """The words to show, each with its speaker. A line of tags alone is added to `sounds`."""
     text, words = written_words(aligned, utterance)
     wrapped = is_hard_wrapped(text)
@@ -47,7 +47,7 @@ def _pieces(
         timed = TimedWord.of(word, utterance) if word.phones and not is_tag(word) else None
         ends_line = token.ends_paragraph or (token.ends_line and not wrapped)
         shown = _SPACES.sub(" ", text[token.first : token.last]).rstrip()
-        sentence.append((name, word, Piece(shown, timed, token.boundary, ends_line)))
+        sentence.append((name, word, ShownWord(shown, timed, token.boundary, ends_line)))
         if not ends_line and token.boundary != Boundary.SENTENCE:
             continue
         if all(is_tag(word) for _, word, _ in sentence):

@@ -6,7 +6,13 @@ from collections.abc import Callable, Sequence
 
 from aligncli.alignment import LOW_CONFIDENCE, AlignedWord
 from aligncli.corpus.transcripts import Mark, Transcript
-from aligncli.listening.excerpts import Anchors, Realigner, is_missing, is_speech, mean_confidence
+from aligncli.disambiguation.excerpts import (
+    Anchors,
+    Realigner,
+    is_missing,
+    is_speech,
+    mean_confidence,
+)
 
 ABSENT = 0.2  # mean confidence. Well below LOW_CONFIDENCE, so that unclear words stay in the text
 TRIED = 5  # marks of a group, of which most must be heard

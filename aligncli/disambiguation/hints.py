@@ -11,7 +11,13 @@ from statistics import median, median_high, median_low
 
 from aligncli.alignment import LOW_CONFIDENCE, NOISE, UNTRANSCRIBED, AlignedWord, Phone
 from aligncli.corpus.transcripts.transcript import Hint, Transcript
-from aligncli.listening.excerpts import Excerpt, Realigner, is_missing, is_speech, mean_confidence
+from aligncli.disambiguation.excerpts import (
+    Excerpt,
+    Realigner,
+    is_missing,
+    is_speech,
+    mean_confidence,
+)
 
 SLACK = 1.0  # seconds that a line may lie outside its times: many stamps are whole seconds
 NEIGHBOURS = 7  # lines on each side that set the offset: more than a misplaced chorus has

@@ -10,7 +10,7 @@ import soundfile
 from saving import short_textgrid
 
 from aligncli.corpus import Audio, read_corpus
-from aligncli.listening import find_channels, revise
+from aligncli.disambiguation import find_channels, revise
 
 RATE = 16000
 

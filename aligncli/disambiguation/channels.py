@@ -7,8 +7,8 @@ import numpy as np
 
 from aligncli.corpus import Recording, Utterance
 from aligncli.corpus.audio.files import read_blocks
+from aligncli.disambiguation.excerpts import Realigner, mean_confidence
 from aligncli.errors import InputError
-from aligncli.listening.excerpts import Realigner, mean_confidence
 
 if TYPE_CHECKING:
     from aligncli.aligner import Aligner
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 SAMPLE_SECONDS, SAMPLE_UTTERANCES = 20.0, 5  # for each speaker: some 50 words
 CLEARER = 0.1  # mean confidence by which one channel must beat the others
 LOUDER = 3.0  # decibels. A neighbour's microphone is usually 10 or more below one's own
-MAX_CHANNELS = 8
+MOST_MICROPHONES = 8  # each costs another alignment of every sample
 
 
 def find_channels(aligner: "Aligner", recording: Recording) -> Recording:
@@ -70,4 +70,4 @@ def _levels(sample: list[Utterance]) -> np.ndarray:
     audios = [(utterance.audio_path, utterance.open_audio()) for utterance in sample]
     blocks = (block for path, x in audios for block in read_blocks(path, x.start, x.length))
     energy = sum(np.square(block, dtype=float).sum(0) for block in blocks)
-    return 10 * np.log10(np.asarray(energy)[:MAX_CHANNELS] + 1e-10)
+    return 10 * np.log10(np.asarray(energy)[:MOST_MICROPHONES] + 1e-10)

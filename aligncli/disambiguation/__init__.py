@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from aligncli.alignment import Alignment
 from aligncli.corpus import Audio, Utterance
+from aligncli.disambiguation.channels import find_channels
+from aligncli.disambiguation.excerpts import Realigner
+from aligncli.disambiguation.hints import follow_hints
+from aligncli.disambiguation.marks import heard, unheard
 from aligncli.errors import InputError
-from aligncli.listening.channels import find_channels
-from aligncli.listening.excerpts import Realigner
-from aligncli.listening.hints import follow_hints
-from aligncli.listening.marks import heard, unheard
 
 if TYPE_CHECKING:
     from aligncli.aligner import Aligner
