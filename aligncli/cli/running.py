@@ -32,8 +32,8 @@ from aligncli.threads import usable_cores
 
 if TYPE_CHECKING:
     from aligncli.aligner import Aligner
+    from aligncli.runs.command_outputs import Outputs
     from aligncli.runs.folder import OutputFolder
-    from aligncli.runs.saving import Outputs
 
 
 def load_aligner(options: AlignerOptions, device: Device) -> "Aligner":
@@ -125,6 +125,8 @@ class Run:
             for done in self.results(saving.work, "Aligning"):
                 folder.note(done)
                 sums.update(done.value)
+        for message in folder.messages:
+            tell(message)
         return sums
 
     def exit(self) -> None:

@@ -14,7 +14,7 @@ from aligncli.outputs.formats import Formats
 from aligncli.outputs.plain import encode, json_line, write_csv
 from aligncli.outputs.report import ReportRow, guesses
 from aligncli.runs import journal
-from aligncli.runs.saving import Rendered
+from aligncli.runs.command_outputs import Rendered
 
 REPORT, GUESSED, KEPT = "report.csv", "guessed.dict", "kept.jsonl"
 
@@ -32,7 +32,7 @@ class AlignOutputs:
     journal_suffix = journal.SUFFIX
     summaries = {REPORT: b"id,status,confidence,guessed,", DURATIONS: b'{"id": '}
     editable = (GUESSED, KEPT)
-    removes_earlier_files = False
+    makes_clips = False
 
     @property
     def names_audio(self) -> bool:

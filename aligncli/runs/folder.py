@@ -6,7 +6,7 @@ The main process decides what is left to do and records failures. Workers align 
 import json
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,24 +16,26 @@ from filelock import FileLock
 from aligncli.corpus import Failure, Input, Recording
 from aligncli.corpus.layouts.ids import STATE_FOLDER
 from aligncli.errors import SetupError
-from aligncli.files import digest, digest_file, fingerprint, write_atomically
 from aligncli.outputs.plain import encode, json_line
 from aligncli.runs import fingerprints, journal
 from aligncli.runs.journal import Entry, Place
 from aligncli.runs.loop import Done, RunFailure
-from aligncli.runs.saving import Saving, Snapshot, is_among
+from aligncli.runs.own_files import is_among
+from aligncli.runs.saving import Saving, Snapshot
+from aligncli.runs.summaries import check_summaries, rebuild_summaries
 
-# In the journal, this and the corpus follow the id of a failure that must not displace a result.
+# A failure whose id has another recording's results is journalled as the id, this and the corpus.
 _TWIN = "\0"
 
 
 @dataclass
 class OutputFolder:
     saving: Saving
+    messages: list[str] = field(default_factory=list)  # for the user, once it is closed
     _lines: dict[str, Place] = field(default_factory=dict)
     _written: set[str] = field(default_factory=set)
     _clashing: set[str] = field(default_factory=set)
-    # Recordings whose earlier files would be wrong to keep if they fail, to their own transcript.
+    # Recordings whose earlier files are removed if they fail, each with a transcript to spare.
     _outdated: dict[str, Path | None] = field(default_factory=dict)
     _failures: dict[str, list[Failure]] = field(default_factory=lambda: defaultdict(list))
 
@@ -45,20 +47,19 @@ class OutputFolder:
     def opened(self) -> Iterator[None]:
         """Waits for any other run of this shard. Unless it is cut short, ends with summaries."""
         try:
-            self._check_summaries()
+            check_summaries(self.saving)
             self._state.mkdir(parents=True, exist_ok=True)
             self.saving.journal.open("ab").close()
         except OSError as error:
             raise SetupError(f"cannot write to {self.root}: {error.strerror}") from None
         with FileLock(self.saving.journal.with_suffix(".lock")):
-            for id, (entry, line) in journal.read(
-                self._state, self._outputs.journal_suffix
-            ).items():
+            suffix = self._outputs.journal_suffix
+            for id, (entry, line) in journal.read(self._state, suffix).items():
                 self.saving.entries[id], self._lines[id] = entry, line
             yield
             self._settle()
             self.saving.entries, self._lines = {}, {}
-            self._summarise()
+            self.messages += rebuild_summaries(self.saving)
 
     def remaining(self, recording: Recording) -> Input | None:
         """None if it is done already, and a Failure if its id is another recording's."""
@@ -77,7 +78,7 @@ class OutputFolder:
                 if self._is_outdated(entry, recording, now):
                     self._outdated[recording.id] = recording.tiers_path
                 return recording
-            if not self.saving.is_intact(entry):
+            if not self.saving.files.is_intact(entry):
                 return recording
         except OSError:
             return recording
@@ -121,21 +122,6 @@ class OutputFolder:
         journal.append(self.saving.journal, entry, map(json.loads, values))
         return True
 
-    def _check_summaries(self) -> None:
-        suffix = self._outputs.journal_suffix
-        if any(not path.name.endswith(suffix) for path in self._state.glob("*journal")):
-            raise SetupError(f"{self.root} is another command's output: choose another OUT")
-        for name, opening in self._outputs.summaries.items():
-            path = self.root / name
-            if is_among(path, self.saving.read_files):
-                raise SetupError(f"{path} is an input, so it is not replaced: choose another OUT")
-            if path.is_file() and not self.saving.overwrite and not self.saving.is_known():
-                with path.open("rb") as file:
-                    if opening is None or not opening.startswith(file.read(len(opening))):
-                        raise SetupError(
-                            f"{path} is not one that aligncli wrote: move it, or pass --overwrite"
-                        )
-
     def _settle(self) -> None:
         """Journal this run's failures, and the recordings that have left the corpus."""
         saving, corpus = self.saving, self.saving.corpus_key
@@ -153,7 +139,7 @@ class OutputFolder:
         ]
         for id in (*failed, *gone):
             before, failures = saving.entry(id), failed.get(id, [])
-            unedited = saving.unedited(before)
+            unedited = saving.files.unedited(before)
             entry = before._replace(
                 version=before.version + 2,  # a worker may have journalled it before it failed
                 corpus=corpus if failures else "",
@@ -172,46 +158,3 @@ class OutputFolder:
         entry = self.saving.entry(id)
         others = entry.corpus not in ("", self.saving.corpus_key) and os.path.lexists(entry.path)
         return others or id in self._written or id in self._clashing
-
-    def _summarise(self) -> None:
-        """Rebuild the summaries, unless neither they nor any journal has changed since."""
-        saving, suffix = self.saving, self._outputs.journal_suffix
-        record = self._state / "summarised"
-
-        def state(others: list[str]) -> bytes:
-            names = *self._outputs.summaries, *self._outputs.editable
-            stamps = map(fingerprints.stamp, [saving.journal, *(self.root / x for x in names)])
-            options = (
-                self.root.absolute(),
-                saving.overwrite,
-                saving.read_files,
-                fingerprints.of_code(),
-            )
-            return fingerprint(others, *stamps, options).encode()
-
-        with FileLock(self._state / "summaries.lock"):
-            journals = sorted(set(self._state.glob(f"*{suffix}")) - {saving.journal})
-            others = list(map(fingerprints.stamp, journals))  # first, as other shards may go on
-            if record.exists() and record.read_bytes() == state(others):
-                return
-            lines = [place for _, place in journal.read(self._state, suffix).values()]
-            self._write_editable(self._outputs.summarise(self.root, lines))
-            journal.compact(saving.journal, lines)
-            write_atomically(record, state(others))
-
-    def _write_editable(self, contents: Mapping[str, bytes]) -> None:
-        """Each unless the user has changed it: a record lists the versions that were ours."""
-        for name, content in contents.items():
-            path = self.root / name
-            record, found = self._state / path.stem, digest_file(path)
-            ours: Collection[str] = record.read_text().split() if record.exists() else ()
-            replaceable = (
-                not found or found in ours or (self.saving.overwrite and bool(ours or content))
-            )
-            if not replaceable or is_among(path, self.saving.read_files):
-                continue
-            if not content:
-                path.unlink(missing_ok=True)
-            elif found != digest(content):
-                write_atomically(record, f"{found} {digest(content)}".encode())
-                write_atomically(path, content)

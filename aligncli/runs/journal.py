@@ -31,10 +31,7 @@ class Entry(NamedTuple):
     stamps: dict[str, str] = {}  # an output with this stamp need not be read to know its digest
     path: str = ""  # of the audio
     text: str = ""  # a fingerprint of the transcript
-    textgrid_inputs: tuple[str, str] = (
-        "",
-        "",
-    )  # the audio's digest and `text`, when it was written
+    textgrid_inputs: tuple[str, str] = ("", "")  # the audio's digest and `text` that it came from
     edit: str = ""  # the digest of the edited TextGrid that the outputs were built from
 
 

@@ -24,7 +24,7 @@ from aligncli.outputs.frames import Framing, resampled_length
 from aligncli.outputs.plain import encode, json_line, write_csv
 from aligncli.outputs.scores import rounded
 from aligncli.runs import journal
-from aligncli.runs.saving import Rendered
+from aligncli.runs.command_outputs import Rendered
 from aligncli.runs.textgrids import shifted
 
 METADATA, DROPPED = "metadata.csv", "dropped.csv"
@@ -42,7 +42,7 @@ class SegmentOutputs:
     journal_suffix = ".clips-journal"
     summaries = {METADATA: None, DURATIONS: None, DROPPED: None}
     editable = ()
-    removes_earlier_files = True
+    makes_clips = True
     names_audio = False
     pause_label = ""
 
