@@ -63,7 +63,7 @@ def align(
         raise SetupError("--min-confidence says what --strict keeps, so it needs --strict")
     least = LOW_CONFIDENCE if strict and min_confidence is None else min_confidence
     framing = frames.framing(sample_rate)
-    outputs = AlignOutputs(files.formats(framing), lists_kept=strict)
+    outputs = AlignOutputs(files.formats(framing), strict, aligning.language)
     run = Run(corpus, running, shard, given)
     if out == "-":
         for done in run.align(run.pipeline(aligning, least), partial(recording_lines, framing)):

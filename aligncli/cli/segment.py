@@ -64,7 +64,8 @@ def segment(
         )
     limits = Limits(min_seconds, max_seconds, min_confidence)
     run = Run(corpus, running, shard, given)
-    sums = run.save(out, SegmentOutputs(limits, frames.framing(), sample_rate), aligning, overwrite)
+    outputs = SegmentOutputs(limits, frames.framing(), sample_rate, aligning.language)
+    sums = run.save(out, outputs, aligning, overwrite)
     if sums["words"] and not running.quiet:
         length = timedelta(seconds=round(sums["seconds"]))
         words = f"{sums['kept words']:,.0f} of {sums['words']:,.0f} words"

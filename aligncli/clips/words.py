@@ -1,7 +1,9 @@
 """An utterance's words as clips need them: with their punctuation, speakers and faults."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from aligncli.alignment import NOISE, UNTRANSCRIBED, AlignedWord
@@ -42,6 +44,7 @@ def clip_words(
     punctuated = iter(tokens(text, [x.span for x in words if x.span and not _is_silent_tag(x)]))
     lines_matter = "\n" in text and not is_hard_wrapped(text)
     start = end = 0.0
+    overlaps_others = _overlap_test(others)
     for at, (speaker, word) in enumerate(recording.speakers(aligned)):
         start, end = (word.phones[0].start, word.phones[-1].end) if word.phones else (end, end)
         if _is_silent_tag(word):
@@ -50,7 +53,7 @@ def clip_words(
             fault = "marked bad in review"
         elif is_breath(word):
             continue
-        elif word.phones and any(a < end and start < b for a, b in others):
+        elif word.phones and overlaps_others(start, end):
             fault = "another speaker"
         else:
             fault = _fault(word, min_confidence)
@@ -77,6 +80,13 @@ def joined(forms: Iterable[str]) -> str:
     return text.removeprefix("- ")  # in subtitles, it marks a new speaker
 
 
+def _overlap_test(stretches: Sequence[Stretch]) -> Callable[[float, float], bool]:
+    ordered = sorted(stretches)
+    starts = [start for start, _ in ordered]
+    latest_ends = list(accumulate((end for _, end in ordered), max, initial=-1.0))
+    return lambda start, end: latest_ends[bisect_left(starts, end)] > start
+
+
 def _is_silent_tag(word: AlignedWord) -> bool:
     """Such as a [laugh] for which no sound was found."""
     return not word.phones and word.confidence == 1 and bool(TAG.fullmatch(word.word))
@@ -89,6 +99,8 @@ def _fault(word: AlignedWord, min_confidence: float) -> str:
         return "untranscribed speech" if word.word == UNTRANSCRIBED else "noise"
     if any(phone.label == NOISE for phone in word.phones):
         return f"no pronunciation for {word.word}"
+    if word.spoken is None and any(map(str.isdigit, word.word)):
+        return f"no spoken form for {word.word}"
     return f"low confidence in {word.word}" if is_below(word, min_confidence) else ""
 
 

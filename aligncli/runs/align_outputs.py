@@ -28,6 +28,7 @@ class AlignOutputs:
 
     formats: Formats
     lists_kept: bool = False
+    language: str | None = None  # of utterances that name none
 
     journal_suffix = journal.SUFFIX
     summaries = {REPORT: b"id,status,confidence,guessed,", DURATIONS: b'{"id": '}
@@ -47,7 +48,7 @@ class AlignOutputs:
         for utterance in aligned.utterances:
             report: list[object] = [ReportRow.of(utterance), guesses(utterance.alignment)]
             if self.lists_kept:
-                report.append(_manifest_row(aligned.recording, utterance))
+                report.append(_manifest_row(aligned.recording, utterance, self.language))
             values += [report, durations_line(utterance, self.formats.framing)]
         return Rendered(self.formats.files(aligned).items(), values)
 
@@ -71,7 +72,9 @@ class AlignOutputs:
         return {GUESSED: encode("".join(sorted(guessed))), KEPT: encode(manifest)}
 
 
-def _manifest_row(recording: Recording, aligned: AlignedUtterance) -> dict[str, Any]:
+def _manifest_row(
+    recording: Recording, aligned: AlignedUtterance, language: str | None
+) -> dict[str, Any]:
     """A line of a NeMo manifest, with all the fields of the user's own if there was one."""
     utterance = aligned.utterance
     row = json.loads(recording.row, strict=False) if recording.row else {}
@@ -85,6 +88,6 @@ def _manifest_row(recording: Recording, aligned: AlignedUtterance) -> dict[str, 
         "duration": round(aligned.audio.duration, 6),
         "offset": utterance.offset or None,
         "speaker": utterance.speaker,
-        "language": utterance.language,
+        "language": utterance.language or language,
     }
     return row | {key: x for key, x in optional.items() if x is not None and key not in row}

@@ -1,18 +1,16 @@
 """Builds a recording's results from its TextGrid in the output folder, if that was edited."""
 
-from bisect import bisect_left
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from aligncli.alignment import AlignedWord
 from aligncli.corpus import Failure
-from aligncli.corpus.aligned_tiers import Interval, SpeakerTiers, read_speaker_tiers
+from aligncli.corpus.aligned_tiers import read_speaker_tiers
 from aligncli.errors import InputError
 from aligncli.outputs.aligned import AlignedRecording, AlignedUtterance
 from aligncli.runs.textgrids import read_recording, retyped_words
-
-_SAME = 0.001  # seconds between two tiers' boundaries that are meant as one
+from aligncli.runs.tier_edges import SAME_TIME, TierEdges, was_dragged
 
 
 class EditedTextGrid(NamedTuple):
@@ -20,6 +18,7 @@ class EditedTextGrid(NamedTuple):
     digest: str
     same_audio: bool  # as when the TextGrid was written
     same_text: bool
+    same_model: bool  # with the same options
     pause_label: str
 
 
@@ -27,15 +26,9 @@ def with_edit(original: AlignedRecording, edit: EditedTextGrid) -> AlignedRecord
     """The edit's alignment in place of the model's. Raises InputError if it cannot be used."""
     if not edit.same_audio:
         raise InputError("the audio has changed since it was written")
-    edges = sorted(
-        time
-        for utterance in original.utterances
-        for word in utterance.alignment.words
-        for time in utterance.times(word)
-        if time is not None
-    )
+    edges = TierEdges(original, edit.same_model)
     tiers = {
-        name: _in_step(each.without(edit.pause_label), edges)
+        name: edges.in_step(each.without(edit.pause_label))
         for name, each in read_speaker_tiers(edit.path).items()
     }
     # Listening may have changed the text, such as by finding that a speaker's label was spoken.
@@ -48,7 +41,7 @@ def with_edit(original: AlignedRecording, edit: EditedTextGrid) -> AlignedRecord
     if not edit.same_text:
         _check_words(edited, original)
     outcomes = (
-        x if isinstance(x, Failure) else _with_scores(x, models.get(x.utterance.id))
+        x if isinstance(x, Failure) else _with_scores(x, models.get(x.utterance.id), edit)
         for x in edited.outcomes
     )
     return replace(edited, outcomes=tuple(outcomes))
@@ -64,66 +57,30 @@ def _check_words(edited: AlignedRecording, original: AlignedRecording) -> None:
         raise InputError(f"it and the transcript differ at {differing[0].word!r}: make them agree")
 
 
-def _with_scores(edited: AlignedUtterance, original: AlignedUtterance | None) -> AlignedUtterance:
+def _with_scores(
+    edited: AlignedUtterance, original: AlignedUtterance | None, edit: EditedTextGrid
+) -> AlignedUtterance:
     """A word that was left as it was keeps the model's doubts. One that was changed is trusted."""
     models = {word.span: word for word in original.alignment.words} if original else {}
-    words = list(edited.alignment.words)
+    words, offset = list(edited.alignment.words), edited.utterance.offset
     for at, word in enumerate(words):
-        if word.span and (model := models.get(word.span)) and model.word == word.word:
-            same = len(word.phones) == len(model.phones) and all(
-                a.label == b.label and max(abs(a.start - b.start), abs(a.end - b.end)) <= _SAME
-                for a, b in zip(word.phones, model.phones, strict=True)
-            )
-            if same:
-                timed = zip(word.phones, model.phones, strict=True)
-                phones = tuple(b._replace(start=a.start, end=a.end) for a, b in timed)
-                words[at] = replace(model, index=word.index, phones=phones)
-            else:
-                words[at] = replace(word, spoken=model.spoken, guessed=model.guessed)
+        if not (word.span and (model := models.get(word.span)) and model.word == word.word):
+            continue
+        if _has_same_phones(word, model):
+            timed = zip(word.phones, model.phones, strict=True)
+            phones = tuple(b._replace(start=a.start, end=a.end) for a, b in timed)
+            words[at] = replace(model, index=word.index, phones=phones)
+            continue
+        # Another model's times differ everywhere, so only the digits show what was changed.
+        times = (offset + time for phone in word.phones for time in (phone.start, phone.end))
+        if word.phones and not edit.same_model and not any(map(was_dragged, times)):
+            word = replace(word, confidence=model.confidence)
+        words[at] = replace(word, spoken=model.spoken, guessed=model.guessed)
     return replace(edited, alignment=replace(edited.alignment, words=tuple(words)))
 
 
-def _in_step(tiers: SpeakerTiers, original_edges: Sequence[float]) -> SpeakerTiers:
-    """In Praat, dragging a boundary moves it on one tier only. The other tier follows here."""
-    if not tiers.words:
-        raise InputError("it has no words")
-    word_edges, phone_edges = _edges(tiers.words), _edges(tiers.phones)
-    # Phone boundaries that the model made the edge of a word, and that no word has any more.
-    abandoned = [x for x in phone_edges if _has(original_edges, x) and not _has(word_edges, x)]
-    moved_words, moved_phones = {}, {}
-    for edge in (x for x in word_edges if phone_edges and not _has(phone_edges, x)):
-        if _has(original_edges, edge):
-            moved_words[edge] = _nearest(phone_edges, edge)
-        elif abandoned and (phone_edge := _nearest(abandoned, edge)) not in moved_phones:
-            moved_phones[phone_edge] = edge
-        else:
-            raise InputError(f"a word's boundary at {edge:.3f} s is not on the phones tier")
-    return replace(
-        tiers, words=_moved(tiers.words, moved_words), phones=_moved(tiers.phones, moved_phones)
+def _has_same_phones(word: AlignedWord, other: AlignedWord) -> bool:
+    return len(word.phones) == len(other.phones) and all(
+        a.label == b.label and max(abs(a.start - b.start), abs(a.end - b.end)) <= SAME_TIME
+        for a, b in zip(word.phones, other.phones, strict=True)
     )
-
-
-def _edges(intervals: Sequence[Interval]) -> list[float]:
-    return sorted({time for start, end, _ in intervals for time in (start, end)})
-
-
-def _nearest(times: Sequence[float], time: float) -> float:
-    at = bisect_left(times, time)
-    return min(times[max(at - 1, 0) : at + 1], key=lambda x: abs(x - time))
-
-
-def _has(times: Sequence[float], time: float) -> bool:
-    return bool(times) and abs(_nearest(times, time) - time) <= _SAME
-
-
-def _moved(intervals: Sequence[Interval], moves: dict[float, float]) -> tuple[Interval, ...]:
-    moved: list[Interval] = []
-    for start, end, label in intervals:
-        start, end = moves.get(start, start), moves.get(end, end)
-        if start >= end or (moved and start < moved[-1].end):
-            raise InputError(
-                f"a boundary near {start:.3f} s has passed {label!r} on the other tier: "
-                "move both tiers' boundaries"
-            )
-        moved.append(Interval(start, end, label))
-    return tuple(moved)

@@ -31,7 +31,7 @@ class Entry(NamedTuple):
     stamps: dict[str, str] = {}  # an output with this stamp need not be read to know its digest
     path: str = ""  # of the audio
     text: str = ""  # a fingerprint of the transcript
-    textgrid_inputs: tuple[str, str] = ("", "")  # the audio's digest and `text` that it came from
+    textgrid_inputs: tuple[str, str, str] = ("", "", "")  # what made it: audio, text and model
     edit: str = ""  # the digest of the edited TextGrid that the outputs were built from
 
 
@@ -118,4 +118,4 @@ def _entry_of_first_release(line: bytes) -> Entry | None:
         entry = Entry(str(id), int(version), corpus, inputs, (stamp, audio), {**files}, {**earlier})
     except (ValueError, TypeError, KeyError):
         return None
-    return entry._replace(path=path, textgrid_inputs=(audio, ""))
+    return entry._replace(path=path, textgrid_inputs=(audio, "", ""))

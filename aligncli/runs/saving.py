@@ -97,9 +97,19 @@ class Saving:
         entry = self.entry(recording.id)
         if not (found := self.files.edit_digest(entry)):
             return None
-        path, (audio, text) = self.root / (recording.id + TEXTGRID), entry.textgrid_inputs
-        same = audio in ("", inputs.audio[1]), text == fingerprints.of_text(recording)
-        return EditedTextGrid(path, found, *same, self.outputs.pause_label)
+        then, now = entry.textgrid_inputs, self._made_from(recording, inputs)
+        return EditedTextGrid(
+            self.root / (recording.id + TEXTGRID),
+            found,
+            same_audio=then[0] in ("", now[0]),
+            same_text=then[1] == now[1],
+            same_model=then[2] == now[2],
+            pause_label=self.outputs.pause_label,
+        )
+
+    def _made_from(self, recording: Recording, inputs: Snapshot) -> tuple[str, str, str]:
+        model = fingerprint(fingerprints.of_code(), self.pipeline.source.fingerprint(recording))
+        return inputs.audio[1], fingerprints.of_text(recording), model
 
     def _save(
         self,
@@ -123,7 +133,7 @@ class Saving:
                 for name in unedited.keys() - files.keys():
                     (self.root / name).unlink()
                     del earlier[name]
-            made_from = inputs.audio[1], fingerprints.of_text(recording)
+            made_from = self._made_from(recording, inputs)
             entry = Entry(
                 id=recording.id,
                 version=before.version + 1,

@@ -13,6 +13,7 @@ import soundfile
 
 from aligncli.alignment import Alignment
 from aligncli.clips.cutting import Limits, Part, cut
+from aligncli.clips.readings import with_readings
 from aligncli.clips.silence import Stretch
 from aligncli.clips.words import clip_words, is_breath, joined
 from aligncli.corpus import Audio, Failure, Utterance
@@ -38,6 +39,7 @@ class SegmentOutputs:
     limits: Limits
     framing: Framing  # but for its sample rate, which is each clip's own
     sample_rate: int | None = None  # None: the recording's
+    language: str | None = None  # of utterances that name none
 
     journal_suffix = ".clips-journal"
     summaries = {METADATA: None, DURATIONS: None, DROPPED: None}
@@ -55,6 +57,8 @@ class SegmentOutputs:
                 raise InputError(
                     "clips need a text, not tokens: give the tokens to `align` afterwards"
                 )
+            language = utterance.utterance.language or self.language
+            utterance = replace(utterance, alignment=with_readings(utterance.alignment, language))
             words = list(clip_words(aligned, utterance, others, self.limits.min_confidence))
             breaths = [
                 (x.phones[0].start, x.phones[-1].end)
@@ -86,7 +90,7 @@ class SegmentOutputs:
         for value, place in (value for line in lines for value in journal.values(line)):
             if isinstance(parsed := json.loads(value), list):
                 dropped.append(parsed)
-            else:  # the shorter of two numbers comes first, in a recording with over 9,999 clips
+            else:  # sorted as a number, since a recording may have over 9,999 clips
                 stem, _, number = parsed["id"].rpartition("-")
                 clips.append((stem, int(number), place))
         with (
@@ -120,7 +124,7 @@ class SegmentOutputs:
             "source": source.utterance.id,
             "source_start": source.in_file(start),
         }
-        language = source.utterance.language
+        language = source.utterance.language or self.language
         return line | {"language": language} if language else line
 
 

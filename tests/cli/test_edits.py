@@ -74,6 +74,59 @@ def test_a_boundary_moved_on_either_tier_reaches_every_other_output(align, out, 
     assert (out / "a.TextGrid").read_bytes() == edited
 
 
+@pytest.fixture
+def touching(corpus, even, monkeypatch):
+    """Plants two words with no pause between them. Returns a function that changes the model."""
+
+    def plant(shift=0.0):
+        first = word("Ab", (0, 2), "A", 0.5 + shift, "B", 1.1 + shift, 1.2 + shift)
+        second = word("cd", (4, 6), "C", 1.2 + shift, "D", 1.4 + shift, 2.0, confidence=0.2)
+        monkeypatch.setattr(even, "align_batch", lambda items: [Alignment((first, second), 2.5)])
+        even.fingerprint = shift
+
+    plant()
+    return plant
+
+
+@pytest.mark.parametrize("tier", ["words", "phones"])
+@pytest.mark.parametrize(("time", "upgraded"), [(1.37, False), (1.370001, False), (1.370001, True)])
+def test_a_boundary_moved_most_of_the_way_through_a_phone_leaves_it_in_its_word(
+    align, out, touching, tier, time, upgraded
+):
+    align()
+    edit(out / "a.TextGrid", "= 1.2 ", f"= {time} ", [tier])
+    touching(0.03 * upgraded)
+    assert "built from it" in align().stderr
+    assert line(out)["durations"] == [50, 60, 27, 3, 60, 50]
+    assert line(out)["word_spans"] == [["Ab", 1, 3], ["cd", 3, 5]]
+
+
+def test_a_boundary_dragged_on_each_tier_in_turn_is_where_the_phones_have_it(align, out, touching):
+    align()
+    edit(out / "a.TextGrid", "= 1.2 ", "= 1.280001 ", ["words"])
+    edit(out / "a.TextGrid", "= 1.2 ", "= 1.300001 ", ["phones"])
+    align()
+    assert line(out)["durations"] == [50, 60, 20, 10, 60, 50]
+
+
+def test_a_new_model_does_not_make_an_untouched_word_trusted(align, out, touching):
+    align()
+    touching(0.03)
+    for old, new, cause in [("0.5", "0.450001", "low confidence in cd"), ("1.4", "1.450001", "")]:
+        edit(out / "a.TextGrid", f"= {old} ", f"= {new} ")
+        align()
+        assert report(out)[0]["cause"] == cause
+
+
+def test_an_edited_manifest_is_kept_and_named_once_it_is_out_of_date(align, corpus, out):
+    align("--strict", "--language", "fr")
+    assert json.loads((out / "kept.jsonl").read_text("utf-8"))["language"] == "fr"
+    (out / "kept.jsonl").write_text("mine")
+    assert "kept.jsonl" not in align("--strict", "--language", "fr").stderr
+    assert "kept.jsonl has been edited, so it is kept" in align("--strict").stderr
+    assert (out / "kept.jsonl").read_text() == "mine"
+
+
 def test_an_edit_outlasts_new_options_until_it_is_overwritten_or_deleted(align, out):
     for give_up in (lambda: align("--overwrite"), (out / "a.TextGrid").unlink):
         align()

@@ -21,7 +21,7 @@ PAUSES = {"^": 0.6, ".": 0.6, ",": 0.3, "~": 3.0}
 SENTENCE = "One two three four five six."
 
 
-def spoken(text):
+def spoken(text, background=None):
     """`<unk>` and `(breath)` are sounds, `(music)` fills a pause, and `never` is not said."""
     time, words, sounds = 0.5, [], []
     for match in re.finditer(r"<unk>|\(\w+\)|\w+|[.,~^]", text):
@@ -44,6 +44,8 @@ def spoken(text):
     for start, end in sounds:
         at = np.arange(round(start * RATE), round(end * RATE))
         samples[at] += 0.3 * np.sin(at / 3)
+    if background:
+        samples += background(np.arange(len(samples)) / RATE)
     return words, samples
 
 
@@ -61,9 +63,9 @@ def segment(cli, tmp_path, monkeypatch):
     )
     monkeypatch.setattr(running, "load_aligner", lambda *options: aligner)
 
-    def run(texts, *options, out=tmp_path / "out"):
+    def run(texts, *options, out=tmp_path / "out", background=None):
         for id, text in ({"a": texts} if isinstance(texts, str) else texts).items():
-            words, samples = spoken(text)
+            words, samples = spoken(text, background)
             written = re.sub(r"<unk>|\(\w+\)|[~^]", lambda x: " " * len(x[0]), text)
             planted[" ".join(written.split())] = tuple(words)
             (path := tmp_path / "corpus" / f"{id}.wav").parent.mkdir(parents=True, exist_ok=True)
@@ -127,6 +129,63 @@ def test_a_fault_costs_only_its_own_clip(segment, middle, dropped):
     made = segment(f"{SENTENCE} {middle} {SENTENCE}")
     [(text, cause)] = made.dropped
     assert made.texts == [SENTENCE] * 2 and text == dropped[0] and cause.startswith(dropped[1])
+
+
+def hiss(times):
+    return np.random.default_rng(1).normal(size=len(times))
+
+
+def chords(times):
+    notes = 220 * 2 ** (times // 0.7 % 5 / 12)
+    return sum(np.sin(2 * np.pi * notes * k * times) for k in range(1, 9)) / 2 + hiss(times) / 50
+
+
+@pytest.mark.parametrize(
+    ("sound", "decibels", "clips"), [(hiss, 10, 2), (chords, 20, 0), (chords, 35, 2)]
+)
+def test_steady_noise_is_silence_however_loud_and_audible_music_is_not(
+    segment, sound, decibels, clips
+):
+    gain = 0.21 * 10 ** (-decibels / 20)
+    made = segment(f"{SENTENCE} {SENTENCE}", background=lambda times: gain * sound(times))
+    assert made.texts == [SENTENCE] * clips
+
+
+def test_an_edited_clip_is_never_listed_with_another_clips_text(segment):
+    clip = segment(f"{SENTENCE} A b c d e f.").out / "wavs/a-0001.wav"
+    clip.write_bytes(edited := clip.read_bytes() + b"\0\0")
+    assert len(segment({}, "--hop-length", 100).clips) == 2
+    made = segment(f"G h i j k l mm. {SENTENCE}")
+    assert made.result.exit_code == 1 and "a-0001.wav has been edited" in made.result.stderr
+    assert not made.clips and clip.read_bytes() == edited
+    assert segment({}, "--overwrite").texts == ["G h i j k l mm.", SENTENCE]
+
+
+def test_the_runs_language_is_in_the_manifest(segment):
+    assert segment(SENTENCE, "--language", "fr").clips[0]["language"] == "fr"
+
+
+@pytest.mark.parametrize(
+    ("phones", "options", "said"),
+    [
+        ("F AO1 R T IY0 TH R IY1", [], "forty three"),
+        ("f ɒ ɹ ɾ i θ ɹ iː", [], "forty three"),
+        ("k a ʁ ɑ̃ t t ʁ w a", ["--language", "fr"], "quarante trois"),
+        ("k a ʁ ɑ̃ t t ʁ w a", [], None),
+    ],
+)
+def test_a_textgrids_numbers_are_spelt_as_its_phones_say_them(
+    segment, tmp_path, phones, options, said
+):
+    segment(text := "A b 43 d e f.")
+    words, labels = spoken(text)[0], phones.split()
+    times = np.linspace(words[2].start, words[2].end, len(labels) + 1).tolist()
+    timed = [x for pair in zip(labels, times, strict=False) for x in pair]
+    words[2] = word("43", (4, 6), *timed, times[-1])
+    made = segment({}, "--alignments", textgrid({"Ann": words}, tmp_path), *options)
+    found = [clip["normalized_text"].replace("-", " ") for clip in made.clips]
+    assert found == ([f"A b {said} d e f."] if said else [])
+    assert made.dropped == ([] if said else [(text, "no spoken form for 43")])
 
 
 def test_no_clip_has_two_speakers(segment, tmp_path):
