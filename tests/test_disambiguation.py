@@ -9,7 +9,7 @@ import pytest
 import soundfile
 from saving import short_textgrid
 
-from aligncli.corpus import Audio, read_corpus
+from aligncli.corpus import Audio, Utterance, read_corpus
 from aligncli.disambiguation import find_channels, revise
 
 RATE = 16000
@@ -61,6 +61,7 @@ def listen(aligner, tmp_path, text, name="a.txt"):
             ["Ann", "Bob"],
         ),
         ("{harbour}\nINT: {wind}", '"INT"', ["unknown", "INT"]),
+        ("INT: {harbour}\nEND OF PART 1\nINT: {wind}", '"END OF PART 1", "INT"', ["INT"]),
         ("Ann: {harbour}\nA Sudden Gust: {2}", '"Ann"', ["Ann"]),
     ],
 )
@@ -127,6 +128,25 @@ def test_each_speaker_is_found_on_their_own_channel(aligner, clips, tmp_path, se
     (recording,) = read_corpus(tmp_path)
     found = find_channels(aligner, recording).utterances
     assert [(x.speaker, x.channel) for x in found] == [("Ann", 1), ("Bob", 0)]
+
+
+@pytest.mark.parametrize(("gains", "untranscribed"), [((0.2, 1), False), ((1, 0.2), True)])
+def test_only_ones_own_speech_is_untranscribed_on_ones_channel(
+    aligner, clips, tmp_path, gains, untranscribed
+):
+    record(tmp_path / "a.wav", clips, [(1, "maps", 1, 0.2), (6, "wind", *gains)], 2)
+    utterance = Utterance("a", tmp_path / "a.wav", clips["maps"][1], channel=0)
+    audio = utterance.open_audio()
+    first = aligner.align(audio, utterance.text)
+    assert first.untranscribed
+    assert bool(revise(aligner, utterance, audio, first)[1].untranscribed) == untranscribed
+
+
+def test_letters_that_are_read_out_are_not_speakers(aligner, clips, tmp_path):
+    record(tmp_path / "a.wav", clips, [(1, "wind"), (6, "wind")])
+    line = clips["wind"][1].replace("A ", "A: ")
+    utterance, _ = listen(aligner, tmp_path, f"{line}\n{line}")
+    assert (utterance.text, utterance.left_out) == (f"{line}\n{line}", "")
 
 
 def test_ordinary_transcripts_are_aligned_once(clips, tmp_path):

@@ -5,14 +5,17 @@ import re
 from collections import defaultdict
 
 from aligncli.corpus.textgrid import Tier
+from aligncli.corpus.transcripts.stamps import seconds
 from aligncli.errors import InputError
 
 _TIME = re.compile(r"\d{1,9}(?:[.,]\d+)?(?:[eE][-+]?\d\d?)?|\d\d?:\d\d:\d\d[.,]\d+")
 _ADJACENT_NUMBERS = re.compile(r"\d[\"' ]*+[\t;,][\"' ]*+\d")
 _HEADING_LINES = 10
 
+_Row = tuple[str, float, float, str]  # the speaker, the start, the end and the text
 
-def parse_columns(text: str) -> tuple[list[Tier], str] | None:
+
+def parse_columns(text: str, is_csv: bool) -> tuple[list[Tier], str] | None:
     """A tier for each speaker, and the lines above the table. None if the text is no such table."""
     if not _ADJACENT_NUMBERS.search(text, 0, 5000):
         return None
@@ -20,6 +23,8 @@ def parse_columns(text: str) -> tuple[list[Tier], str] | None:
     for separator in "\t;,":
         rows = [_row(line, separator) for _, line in lines[: 3 * _HEADING_LINES]]
         first = next((at for at, row in enumerate(rows) if row), len(rows))
+        if not (separator == "\t" or is_csv or _has_precise_times(rows)):
+            continue
         if first < min(_HEADING_LINES, len(rows)) and sum(map(bool, rows)) > len(rows[first:]) / 2:
             break
     else:
@@ -37,7 +42,13 @@ def parse_columns(text: str) -> tuple[list[Tier], str] | None:
     return [Tier(speaker, own) for speaker, own in entries.items()], title
 
 
-def _row(line: str, separator: str) -> tuple[str, float, float, str] | None:
+def _has_precise_times(rows: list[_Row | None]) -> bool:
+    """Prose has numbers between commas too: `It cost $1,234,567,890`, or `Ready, 1, 2, go`."""
+    times = [row[1:3] for row in rows if row and row[1] < row[2]]
+    return len(times) > 1 and any(start % 1 or end % 1 for start, end in times)
+
+
+def _row(line: str, separator: str) -> _Row | None:
     """Of `[code] speaker start end [duration] text`."""
     try:
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
@@ -60,5 +71,4 @@ def _row(line: str, separator: str) -> tuple[str, float, float, str] | None:
 
 
 def _seconds(time: str) -> float:
-    parts = reversed(time.replace(",", ".").split(":"))
-    return sum(float(part) * 60**at for at, part in enumerate(parts))
+    return seconds(time) if ":" in time else float(time.replace(",", "."))

@@ -1,14 +1,19 @@
 """Lets the audio settle what a transcript leaves open, by aligning short excerpts again.
 
-An ordinary transcript leaves nothing open, and costs nothing here.
+That is: which labels and brackets are spoken (`marks`), which of two takes a line is for
+(`hints`), and who is on which channel (`channels`, `crosstalk`). An ordinary transcript leaves
+nothing open, and costs nothing here.
 """
 
 from dataclasses import replace
+from itertools import count
 from typing import TYPE_CHECKING
 
-from aligncli.alignment import Alignment
+from aligncli.alignment import AlignedWord, Alignment
 from aligncli.corpus import Audio, Utterance
+from aligncli.corpus.transcripts import Mark, Transcript
 from aligncli.disambiguation.channels import find_channels
+from aligncli.disambiguation.crosstalk import without_crosstalk
 from aligncli.disambiguation.excerpts import Realigner
 from aligncli.disambiguation.hints import follow_hints
 from aligncli.disambiguation.marks import heard, unheard
@@ -26,35 +31,62 @@ FINAL_CONTEXT = 30.0
 def revise(
     aligner: "Aligner", utterance: Utterance, audio: Audio, result: Alignment | InputError
 ) -> tuple[Utterance, Alignment | InputError]:
-    """From the result of aligning `utterance.text`: the text as it was heard, and its alignment."""
-    if not (transcript := utterance.transcript):
-        return utterance, result
-    realigner = Realigner(aligner, audio, utterance.language)
-    if isinstance(result, InputError):
-        # So much may have been misjudged that nothing matched. Try the opposite of one guess.
-        opposites = (
-            transcript.overturned(marks)
-            for spoken in (True, False)
-            if (marks := {x for x in transcript.marks if x.spoken == spoken and x.first < x.last})
-        )
-        for transcript in opposites:
-            if isinstance(other := realigner.whole(transcript.speech), Alignment):
-                result = other
-                break
-        else:
-            return utterance, result
-    words = list(result.words)
-    if marks := heard(realigner, transcript, words):
-        transcript = transcript.overturned(marks)
-        words = realigner.around(marks, transcript.speech, words, FINAL_CONTEXT)
-    if not aligner.matcher.exact:
-        # This comes second, so that it also checks what a short trial has just heard.
-        if marks := unheard(transcript, words):
-            transcript = transcript.overturned(marks)
-            words = realigner.around(marks, transcript.speech, words, FINAL_CONTEXT)
-        words = follow_hints(realigner, transcript, words)
-    if words != list(result.words):
-        indices = iter(range(len(words)))
-        numbered = (x if x.index is None else replace(x, index=next(indices)) for x in words)
-        result = replace(result, words=tuple(numbered))
-    return utterance.with_transcript(transcript), result
+    """The second pass, given the `result` of aligning `utterance.text`.
+
+    Returns the utterance with the marks that are spoken and no others, and its alignment.
+    """
+    if transcript := utterance.transcript:
+        realigner = Realigner(aligner, audio, utterance.language)
+        if isinstance(result, InputError):
+            transcript, result = _try_opposites(realigner, transcript) or (transcript, result)
+        if isinstance(result, Alignment):
+            transcript, words = _settle(realigner, transcript, list(result.words))
+            utterance, result = utterance.with_transcript(transcript), _with_words(result, words)
+    if utterance.channel is not None and isinstance(result, Alignment):
+        result = _with_words(result, without_crosstalk(audio, list(result.words)))
+    return utterance, result
+
+
+def _try_opposites(
+    realigner: Realigner, transcript: Transcript
+) -> tuple[Transcript, Alignment] | None:
+    """Where nothing matched: the text with none of its marks, and then with all of them."""
+    for spoken in (True, False):
+        if marks := {x for x in transcript.marks if x.spoken == spoken and x.first < x.last}:
+            opposite = transcript.overturned(marks)
+            if isinstance(result := realigner.whole(opposite.speech), Alignment):
+                return opposite, result
+    return None
+
+
+def _settle(
+    realigner: Realigner, transcript: Transcript, words: list[AlignedWord]
+) -> tuple[Transcript, list[AlignedWord]]:
+    transcript, words = _overturn(realigner, transcript, words, heard(realigner, transcript, words))
+    if realigner.aligner.matcher.exact:
+        return transcript, words
+    # This comes second, so that it also checks what a short trial has just heard.
+    transcript, words = _overturn(realigner, transcript, words, unheard(transcript, words))
+    return transcript, follow_hints(realigner, transcript, words)
+
+
+def _overturn(
+    realigner: Realigner, transcript: Transcript, words: list[AlignedWord], marks: set[Mark]
+) -> tuple[Transcript, list[AlignedWord]]:
+    """The guesses stand if the new text does not align, since text and words must agree."""
+    if marks:
+        changed = transcript.overturned(marks)
+        new, complete = realigner.around(marks, changed.speech, words, FINAL_CONTEXT)
+        if complete:
+            return changed, new
+        if isinstance(whole := realigner.whole(changed.speech), Alignment):
+            return changed, list(whole.words)
+    return transcript, words
+
+
+def _with_words(alignment: Alignment, words: list[AlignedWord]) -> Alignment:
+    if words == list(alignment.words):
+        return alignment
+    indices = count()
+    numbered = (x if x.index is None else replace(x, index=next(indices)) for x in words)
+    return replace(alignment, words=tuple(numbered))

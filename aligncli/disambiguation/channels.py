@@ -1,11 +1,12 @@
 """Finds each speaker's own channel, in a recording with a microphone for each."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from aligncli.corpus import Recording, Utterance
+from aligncli.corpus import Audio, Recording, Utterance
 from aligncli.corpus.audio.files import read_blocks
 from aligncli.disambiguation.excerpts import Realigner, mean_confidence
 from aligncli.errors import InputError
@@ -25,7 +26,8 @@ def find_channels(aligner: "Aligner", recording: Recording) -> Recording:
         return recording
     samples = [_sample(recording, speaker) for speaker in recording.speakers]
     try:
-        levels = np.array([_levels(sample) for sample in samples])  # [speakers, channels]
+        levels = np.array([channel_levels([x.open_audio() for x in own]) for own in samples])
+        levels = levels[:, :MOST_MICROPHONES]  # [speakers, channels]
         channels = range(levels.shape[1])
         confidences = np.array([[_confidence(aligner, x, at) for at in channels] for x in samples])
     except InputError:
@@ -65,9 +67,13 @@ def _confidence(aligner: "Aligner", sample: list[Utterance], channel: int) -> fl
     return total / len(sample)
 
 
-def _levels(sample: list[Utterance]) -> np.ndarray:
-    """Each channel's energy in decibels."""
-    audios = [(utterance.audio_path, utterance.open_audio()) for utterance in sample]
-    blocks = (block for path, x in audios for block in read_blocks(path, x.start, x.length))
+def channel_levels(stretches: list[Audio]) -> np.ndarray:
+    """The mean power of every channel of their file, in decibels."""
+    blocks = (
+        block
+        for x in stretches
+        if isinstance(x.source, Path)
+        for block in read_blocks(x.source, x.start, x.length)
+    )
     energy = sum(np.square(block, dtype=float).sum(0) for block in blocks)
-    return 10 * np.log10(np.asarray(energy)[:MOST_MICROPHONES] + 1e-10)
+    return 10 * np.log10(np.asarray(energy) / sum(x.length for x in stretches) + 1e-20)

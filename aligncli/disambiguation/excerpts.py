@@ -79,8 +79,11 @@ class Realigner:
 
     def around(
         self, marks: Iterable[Mark], text: str, words: list[AlignedWord], context: float
-    ) -> list[AlignedWord]:
-        """`words`, with those near `marks` aligned again now that the text has changed there."""
+    ) -> tuple[list[AlignedWord], bool]:
+        """`words`, with those near `marks` aligned again now that the text has changed there.
+
+        An excerpt that does not match keeps its old words. The flag says that all of them matched.
+        """
         anchors = Anchors(words, len(text), self.audio.duration)
         bounds: list[list[int]] = []
         for before, after in sorted(anchors.beside(mark, context) for mark in marks):
@@ -94,7 +97,7 @@ class Realigner:
         for (before, after), new in reversed(list(zip(bounds, aligned, strict=True))):
             if new is not None:
                 words[anchors.indices[before] + 1 : anchors.indices[after]] = new
-        return words
+        return words, None not in aligned
 
     def _align(self, pairs: list[tuple[Audio, str]]) -> list[Alignment | InputError]:
         return self.aligner.align_batch([(*pair, self.language) for pair in pairs])

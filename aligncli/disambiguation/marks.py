@@ -19,6 +19,10 @@ TRIED = 5  # marks of a group, of which most must be heard
 TRIAL_CONTEXT = 1.5  # seconds on each side: enough right words that a wrong one is not a mismatch
 # About twice as fast as ordinary speech. A word that nobody said is squeezed into 30 ms a phone.
 SECONDS_A_LETTER, SECONDS_A_PHONE = 0.03, 0.04
+# A label of one letter, such as `A:`, fits into the start of the next word, so it leaves no sound
+# unexplained and needs more proof. Put before LibriSpeech sentences that lack them, "A" and "I"
+# took up to 50 ms and were seldom this sure.
+LETTER_SECONDS, LETTER_CONFIDENCE = 0.055, 0.85
 
 
 def unheard(transcript: Transcript, words: list[AlignedWord]) -> set[Mark]:
@@ -41,22 +45,31 @@ def heard(realigner: Realigner, transcript: Transcript, words: list[AlignedWord]
         return set()
     anchors = Anchors(words, len(transcript.text), realigner.audio.duration)
 
+    def letters(mark: Mark) -> int:
+        return sum(map(str.isalnum, transcript.text[mark.first : mark.last]))
+
+    def is_letter(mark: Mark) -> bool:
+        return mark.kind == "label" and letters(mark) == 1
+
     def has_room(mark: Mark) -> bool:
         """Whether enough sound there is unexplained, which saves trying nearly every mark."""
         before, after = (anchors.indices[at] for at in anchors.beside(mark))
         sound = sum(x.end - x.start for word in words[before + 1 : after] for x in word.phones)
-        letters = sum(map(str.isalnum, transcript.text[mark.first : mark.last]))
-        return sound >= SECONDS_A_LETTER * max(letters, 3)
+        return is_letter(mark) or sound >= SECONDS_A_LETTER * max(letters(mark), 3)
 
     samples = ((group, group[:: -(-len(group) // TRIED)]) for group in groups)
     if not (trials := [(group, sample) for group, sample in samples if _most(sample, has_room)]):
         return set()
     tried = {mark for _, sample in trials for mark in sample}
     text = transcript.overturned(tried).speech
-    words_in = _finder(realigner.around(tried, text, words, TRIAL_CONTEXT))
+    words_in = _finder(realigner.around(tried, text, words, TRIAL_CONTEXT)[0])
 
     def is_heard(mark: Mark) -> bool:
         own = words_in(mark)
+        if is_letter(mark):
+            seconds = sum(phone.end - phone.start for word in own for phone in word.phones)
+            if seconds < LETTER_SECONDS or mean_confidence(own) < LETTER_CONFIDENCE:
+                return False
         return mean_confidence(own) > LOW_CONFIDENCE and not _is_squeezed(own)
 
     return {mark for group, sample in trials if _most(sample, is_heard) for mark in group}

@@ -1,6 +1,7 @@
 """Where a transcript's clauses, sentences and lines end, and which word owns which punctuation."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from enum import IntEnum
 from itertools import accumulate, pairwise
@@ -12,9 +13,9 @@ from aligncli.outputs.aligned import AlignedRecording, AlignedUtterance
 _SENTENCE_END = re.compile(r"[.!?…؟۔।॥։።][\"'”’»)\]]*\s|[。！？]")
 _CLAUSE_END = re.compile(r"[,;:()—–،؛，、；：]|\s-+\s|--")
 _ABBREVIATION = re.compile(r"(?:\w\.)*[^\W\dI]|Mrs?|Ms|Dr|St|Prof|Mt|Jr|Sr|vs")
-_OPENS_NEXT_WORD = re.compile(r"\s\S*\Z|[「『（“‘《〈]+\Z")
+_OPENS_NEXT_WORD = re.compile(r"\s\S*\Z|[「『（“‘《〈]{1,9}\Z")
 _OPENING_MARK = re.compile(r"\s[«‹¿¡]\s+\Z")  # French sets a space after it
-_NARROWEST_PAGE = 30  # characters: shorter lines of equal length are a list, or verse
+_NARROWEST_PAGE = 30  # columns: shorter lines of equal length are a list, or verse
 
 
 class Boundary(IntEnum):
@@ -79,6 +80,21 @@ def _is_clause_end(gap: str) -> bool:
     return bool(_CLAUSE_END.search(gap) or _SENTENCE_END.search(gap) and gap != ". ")
 
 
+def width(text: str) -> int:
+    """In columns: a Chinese character takes two, and a combining mark none."""
+    if text.isascii():
+        return len(text)
+    shown = (c for c in text if unicodedata.category(c) not in ("Mn", "Cf"))
+    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in shown)
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether it is all in scripts that put no spaces between words, such as Chinese and Thai."""
+    from aligncli.text.splitting import UNSPACED_RUN
+
+    return not text.isascii() and bool(UNSPACED_RUN.fullmatch(text))
+
+
 def is_hard_wrapped(text: str) -> bool:
     """Whether its lines end where the page did, and not where a sentence or a verse does."""
     lines = [" ".join(line.split()) for line in text.splitlines()]
@@ -86,10 +102,14 @@ def is_hard_wrapped(text: str) -> bool:
     finished = sum(bool(_SENTENCE_END.search(f"{line} ", len(line) - 3)) for line, _ in breaks)
     if finished >= len(breaks) / 2:
         return False
-    if not text.isupper() and len(breaks) > 2 and not any(x[0].islower() for _, x in breaks):
+    if not text.isupper() and len(breaks) > 2 and "".join(x[0] for _, x in breaks).isupper():
         return False  # verse starts every line with a capital
-    width = max(len(line) for line, _ in breaks)
-    full = sum(len(line) + 1 + len(following.split()[0]) > width for line, following in breaks)
+    page = max(width(line) for line, _ in breaks)
+    full = sum(width(line) + 1 + width(_first_word(x)) > page for line, x in breaks)
     within_lines = sum(len(_SENTENCE_END.findall(line[:-1])) for line in lines)
     # In a proportional font, full lines differ in length; but sentences end anywhere in them.
-    return (width >= _NARROWEST_PAGE and full > 0.8 * len(breaks)) or within_lines > finished + 1
+    return (page >= _NARROWEST_PAGE and full > 0.8 * len(breaks)) or within_lines > finished + 1
+
+
+def _first_word(line: str) -> str:
+    return line[:2] if is_unspaced(line[0]) else line.split()[0]

@@ -49,6 +49,7 @@ def named_tiers(aligned: AlignedRecording, own_tiers: bool) -> tuple[list[Tier],
         for tier in (read_tiers(path)[2] if path else ())
         if tier.entries or not SPACER.fullmatch(tier.name)
     ]
+    others.sort(key=lambda tier: tier[0] == POINT_TIER)  # new-fave allows points only at the end
     taken = {name for _, name, _ in others}
 
     def free(name: str) -> str:

@@ -68,6 +68,8 @@ STAMPED = {
     "Premiere": ("00:{m:02}:{s:02}:00 - 00:{m:02}:{s:02}:20\n{n}\n{t}\n\n", "Ann", "Unknown"),
     "Sonix": ("{n}: [00:{m:02}:{s:02}] {t}\n", "Speaker1", "Speaker2"),
     "Whisper": ("[{m:02}:{s:02}.000 --> {m:02}:{s:02}.900]  {n}: {t}\n", "Ann", "Bob"),
+    "Zoom, by phone": ("[{n}] 00:{m:02}:{s:02}\n{t}\n\n", "+1 555-123-4567", "bob’s iPhone"),
+    "linked": ("**{n}** [{m}:{s:02}](talk.html#{s}): ![](me.png){t}\n", "Ann | Acme", "bob@x.org"),
     "table": ("{n}\t00:{m:02}:{s:02}\t{t}\n", "Ann", "Bob"),
 }
 VTT = "00:{m:02}:{s:02}.000 --> 00:{m:02}:{s:02}.900"
@@ -85,6 +87,11 @@ FORMATS = {
         "a.ass",
         "[Script Info]\n[V4+ Styles]\n[Events]\nComment: 0,0:00:00.00,0:00:01.00,,,0,0,0,,no\n",
         "Dialogue: 0,0:{m:02}:{s:02}.00,0:{m:02}:{s:02}.90,Default,{n},0,0,0,,{{\\an8}}{t}\n",
+    ),
+    "TTML": (
+        "a.ttml",
+        '<tt xmlns="http://www.w3.org/ns/ttml" xmlns:p="p" p:tickRate="1000"><body><div>',
+        '<p begin="{ms}t" dur="00:00:00:20">{n}:<br/><span>{t}</span></p>\n',
     ),
     "LRC": ("a.lrc", "[ti:Song]\n", "[{m:02}:{s:02}.00]{n}: <{m:02}:{s:02}.10>{t}\n"),
     "CHAT": ("a.cha", "@UTF8\n@Begin\n", "*{n}:\t<{t}> [>] . \x15{ms}_99000\x15\n%com:\tno\n"),
@@ -110,7 +117,7 @@ def test_labels_and_stamps_however_they_are_written(tmp_path, form):
 @pytest.mark.parametrize("form", FORMATS)
 def test_every_format_saved_any_way(tmp_path, form, save):
     name, head, layout = FORMATS[form]
-    text = head + dialogue(layout, ["ANN", "BOB"])
+    text = head + dialogue(layout, ["ANN", "BOB"]) + "</div></body></tt>" * (form == "TTML")
     recording = read(tmp_path, save(text.replace(".> [>]", "> [>]")), name)
     assert turns(recording) == list(zip(["ANN", "BOB"] * 2, SAID, strict=True))
     assert [hint.start for hint in recording.utterances[0].transcript.hints] == STAMPS
@@ -121,6 +128,7 @@ def test_every_format_saved_any_way(tmp_path, form, save):
     [
         {"text": "x", "segments": [{"start": 1, "end": 2.5, "text": " a <b", "speaker": "S0"}]},
         [{"start": 1, "end": 2.5, "text": "a <b", "speaker": "S0"}],
+        [{"start": 1, "duration": 1.5, "text": "a <b", "speaker": "S0"}],
         {"chunks": [{"timestamp": [1, 2.5], "text": "a <b", "speaker": "S0"}]},
         {
             "transcription": [
@@ -178,6 +186,8 @@ def test_fave_and_elan_columns_keep_their_times(tmp_path, row, save):
             "the harbour is worn-out, sunrise: go- going",
         ),
         ("der Ha-\nfen\nDER HA-\nFEN", "der Hafen DER HAFEN"),
+        ("[old maps](a/b.html) <!-- cut --> ![a map](data:image/png;base64,AAAA)", "old maps"),
+        ("田中：（笑）はい\n田中：【音楽】そう", "はい そう"),
         ("0 53100 She had 2 suits", "She had 2 suits"),
         ("0.0\t1.5\tone\n1.5\t2.0\ttwo", "one two"),
         (
@@ -210,6 +220,29 @@ def test_other_text_is_aligned_whole(text):
     assert (transcript.speech, transcript.speaker_at(len(text))) == (text, None)
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["It cost $1,234,567,890 in all.", "Ready, 1, 2, go!\nAgain, 3, 4, stop.", "So; 1.5; 2.5; on"],
+)
+def test_numbers_in_prose_are_not_columns(tmp_path, text):
+    assert [(x.text, x.duration) for x in read(tmp_path, text).utterances] == [(text, None)]
+
+
+def test_a_page_that_closes_no_tags_is_read_to_its_end(tmp_path):
+    assert turns(read(tmp_path, "<font>a " * 1000, "a.html")) == [(None, " ".join("a" * 1000))]
+
+
+def test_a_cue_with_no_voice_is_not_the_last_speakers(tmp_path):
+    segments = [{"start": 0, "end": 0, "text": "a", "speaker": x} for x in ("S0", None, "S1")]
+    recording = read(tmp_path, json.dumps(segments), "a.json")
+    assert turns(recording) == [("S0", "a"), ("unknown", "a"), ("S1", "a")]
+
+
+def test_descriptions_and_breaks_in_cues_are_not_words(tmp_path):
+    text = "0:00:01.000,0:00:02.000\none[br]two\n\n0:00:02.000,0:00:03.000\n(DOOR\nSLAMS)"
+    assert turns(read(tmp_path, text, "a.sbv")) == [(None, "one two")]
+
+
 def test_a_title_stays_until_the_audio_lacks_it_and_labels_can_be_turned_off(tmp_path):
     text = "Date: 3 May\n\nA: one\nB: two\na: three"
     transcript = read(tmp_path, text).utterances[0].transcript
@@ -231,6 +264,9 @@ def test_lines_that_roll_up_or_are_layered_are_said_once(tmp_path):
     lines = [" \none", "one\n ", "one\ntwo", "two\n ", "two\nthree"]
     cues = "".join(f"00:0{at}.000 --> 00:0{at + 1}.000\n{x}\n\n" for at, x in enumerate(lines))
     assert turns(read(tmp_path / "vtt", f"WEBVTT\n\n{cues}", "a.vtt")) == [(None, "one two three")]
+    lines = ["a", "a\nb", "a\nb\nc", "b\nc\nd", "c\nd\ne"]
+    cues = "".join(f"00:0{at}.000 --> 00:0{at + 1}.000\n{x}\n\n" for at, x in enumerate(lines))
+    assert turns(read(tmp_path / "three rows", cues, "a.srt")) == [(None, "a b c d e")]
     events = [(5, "two"), (1, "one"), (1, "{\\blur3}one")]
     text = "".join(f"Dialogue: 0,0:00:0{s}.00,0:00:09.00,,,0,0,0,,{x}\n" for s, x in events)
     assert turns(read(tmp_path / "ass", text, "a.ass")) == [(None, "one two")]
@@ -254,6 +290,10 @@ def test_retyping_keeps_speakers_and_cues_in_place(tmp_path):
         ("a.srt", "1\n00:00:01,000 --> 00:00:02,000\nhi\n\n2\n00:00:03,000 --> x\nho", "line 6"),
         ("a.srt", "1\n00:00:01,000 --> x\nhi\n\n2\n00:00:03,000 --> 00:00:04,000\nho", "line 2"),
         ("a.lrc", "", "is empty"),
+        pytest.param("a.lrc", "[0:01]" * 5000 + "la " * 5000, "20 MB", id="a line sung for ever"),
+        pytest.param("a.html", "<b>a" * 5000, "too deeply", id="a page nested for ever"),
+        ("a.ttml", '<tt><body><p begin="soon">a</p></body></tt>', "'soon' is not a time"),
+        ("a.json", '[{"start": 1e300, "end": 1, "text": "x"}]', "not Whisper's JSON"),
         ("a.txt", "A\t?\t1\tx\nA\t1\t2\ty\nA\t2\t3\tz", "line 1"),
         ("a.ass", "Dialogue: 0,x,y,,,0,0,0,,hi", "damaged"),
         ("a.json", '{"rate": 16000}', "not Whisper's JSON"),
@@ -287,4 +327,13 @@ def test_any_text_keeps_its_offsets_and_reports_what_it_loses():
 def test_no_text_takes_more_than_linear_time(unit):
     started = time.process_time()
     parse_prose(f"x: {unit * 20_000}:x")
+    assert time.process_time() - started < 2
+
+
+@pytest.mark.parametrize("name", ["a.vtt", "a.cha"])
+@pytest.mark.parametrize("unit", [" ", "<v ", "(", "![", "<!--", "A "])
+def test_no_cue_takes_more_than_linear_time(tmp_path, name, unit):
+    head = "WEBVTT\n\n00:01.000 --> 00:02.000\n" if name == "a.vtt" else "*CHI:\t"
+    started = time.process_time()
+    read(tmp_path, f"{head}a <v{unit * 50_000}b .", name)
     assert time.process_time() - started < 2

@@ -67,6 +67,47 @@ def test_prose_is_broken_at_phrases_however_it_was_wrapped(line_length):
     assert all(shown(fill(PROSE, n), 24, line_length=line_length) == cues for n in (40, 60, 72))
 
 
+@pytest.mark.parametrize(
+    ("text", "parted"),
+    [
+        (
+            "Ce groupe comprenait traditionnellement les Spongiaires, les Cnidaires, les "
+            "Cténophores et les Bryophytes de la mer du Nord et des côtes de la Manche.",
+            r"\b(les|la|de|du|des|et)$",
+        ),
+        (
+            "Gestern fuhren wir mit dem Zug von der Küste in die Berge und sahen auf der Fahrt "
+            "eine Menge von den Dörfern in der Ebene an dem großen Fluss.",
+            r"\b(mit|dem|von|der|in|die|und|eine|den)$",
+        ),
+    ],
+)
+def test_other_languages_keep_articles_and_prepositions_with_their_nouns(text, parted):
+    for line_length in (28, 32, 42):
+        assert not re.search(parted, "\n".join(shown(text, 12, line_length=line_length)), re.M)
+
+
+def unspaced(text, words):
+    """The lines that are shown of a text whose `words` take 0.2 s each."""
+    spans = [x.span() for x in re.finditer("|".join(words.split()), text)]
+    timed = [word(text[a:b], (a, b), "x", n / 5, n / 5 + 0.2) for n, (a, b) in enumerate(spans)]
+    cues = events(srt(recording(utterance(text, timed, len(timed))), line_length=20))
+    return [line for *_, cue in cues for line in cue.split("\n")]
+
+
+def test_japanese_keeps_its_particles_and_is_not_cut_or_spaced_at_printed_lines():
+    words = "自動車 産業 全般 機械 電機 など の に を は 広がった"
+    text = "自動車などの産業は機械の全般に電機などを広がった" * 4
+    lines = unspaced(text, words)
+    assert "".join(lines) == text and not any(line[0] in "なのにをは" for line in lines)
+    assert unspaced(re.sub("(.{24})(?=.)", "\\1\n", text), words) == lines
+
+
+def test_arabic_is_not_cut_at_printed_lines():
+    text = "ذهب الولد إلى المدرسة في الصباح الباكر ثم عاد إلى البيت " * 5
+    assert shown(fill(text, 50), 25) == shown(text.strip(), 25)
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_cues_fit_last_long_enough_and_never_overlap(seed):
     rng = random.Random(seed)
@@ -135,6 +176,35 @@ def test_webvtt_keeps_its_header_settings_and_voices_and_renews_its_word_times(t
     file = "WEBVTT - x\n\nSTYLE\n::cue {{}}\n\nid\n{} line:0\n<v Ann><c.red>a</c> <{}>b\n\nNOTE c\n"
     aligned = retimed(tmp_path, "a.vtt", file.format("01:09.000 --> 01:10.000", "01:09.500"))
     assert vtt(aligned) == file.format("00:00:00.500 --> 00:00:02.250", "00:00:01.500")
+
+
+def touching(cues, first=100):
+    clocks = [f"{(first + n) // 60:02}:{(first + n) % 60:02}.000" for n in range(len(cues) + 1)]
+    blocks = (f"{a} --> {b}\n{x}\n\n" for (a, b), x in zip(pairwise(clocks), cues, strict=True))
+    return "WEBVTT\n\n" + "".join(blocks)
+
+
+def test_rolling_captions_neither_flicker_nor_overlap(tmp_path):
+    cues = [" \na b", "a b\n ", "a b\nc", "c\n ", "c\nd e"]
+    found = events(srt(retimed(tmp_path, "a.vtt", touching(cues))))
+    assert [start for start, *_ in found[::2]] == [0.5, 2.5, 3.5]
+    assert all(x[0] < x[1] == y[0] for x, y in pairwise(found))
+
+
+def test_a_highlight_that_moves_from_cue_to_cue_follows_its_word(tmp_path):
+    cues = ["<u>a</u> b c", "a <u>b</u> c", "a b c", "a b <u>c</u>", "<u>a</u> b c", "<u>d</u>"]
+    aligned = retimed(tmp_path, "a.vtt", touching(cues))
+    assert aligned.utterances[0].utterance.text == "a b c\na b c\nd"
+    found = events(srt(aligned))
+    assert [found[at][0] for at in (0, 1, 3, 4, 5)] == [0.5, 1.5, 2.5, 3.5, 6.5]
+    assert all(x[0] < x[1] == y[0] for x, y in pairwise(found[:4]))
+
+
+def test_a_drawing_moves_with_the_line_that_it_belongs_to(tmp_path):
+    source = pysubs2.SSAFile()
+    source.extend(pysubs2.SSAEvent(60_000, 61_000, x) for x in ("a", r"{\p1}m 0 0 l 1 1{\p0}"))
+    written = ass(retimed(tmp_path, "a.ass", source.to_string("ass")))
+    assert [times[:2] for times in events(written)] == [(0.5, 1.5)] * 2
 
 
 def test_ass_keeps_its_styles_comments_and_order(tmp_path):

@@ -57,7 +57,7 @@ def test_mfa_json_leaves_out_pauses():
     assert grid["tiers"]["words"] == {"type": "interval", "entries": entries}
 
 
-def test_the_users_tiers_are_kept_in_order_and_speakers_may_overlap(reopened, tmp_path):
+def test_the_users_tiers_are_kept_with_points_last_and_speakers_may_overlap(reopened, tmp_path):
     own = Textgrid()
     own.addTier(IntervalTier("words", [(1, 2.5, "yes")], 0, 5))
     own.addTier(PointTier("Ann - words", [(1.5, "a mark")], 0, 5))
@@ -72,7 +72,7 @@ def test_the_users_tiers_are_kept_in_order_and_speakers_may_overlap(reopened, tm
     )
     tiers = reopened(textgrid(aligned), pauses=False)
     ours = ["words - words", "words - phones", "aligned Ann - words", "Ann - phones"]
-    assert list(tiers) == [*ours, "words", "spacer 1", "Ann - words", "spacer 2", "Ann"]
+    assert list(tiers) == [*ours, "words", "spacer 1", "Ann", "spacer 2", "Ann - words"]
     assert list(reopened(textgrid(aligned, own_tiers=False)))[::2] == [
         "words - words",
         "Ann - words",

@@ -40,7 +40,8 @@ class RecordingReader:
                 return tiered_recording(id, audio, path, read_tiers(path)[2])
             transcript = read_transcript(path, self.speaker_labels)
             try:
-                table = None if transcript.cues else parse_columns(transcript.text)
+                is_csv = path.suffix.lower() == ".csv"
+                table = None if transcript.cues else parse_columns(transcript.text, is_csv)
                 tiers = tidied(table[0]) if table else []
             except InputError as error:
                 raise InputError(f"cannot read {path}: {error}") from None

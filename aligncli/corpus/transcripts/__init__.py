@@ -12,21 +12,22 @@ from aligncli.corpus.transcripts.chat import parse_chat
 from aligncli.corpus.transcripts.cues import join_cues
 from aligncli.corpus.transcripts.documents import html_text, word_text
 from aligncli.corpus.transcripts.prose import parse_prose
-from aligncli.corpus.transcripts.transcript import Cue, Mark, Transcript
+from aligncli.corpus.transcripts.transcript import MAX_MEGABYTES, Cue, Mark, Transcript
+from aligncli.corpus.transcripts.ttml import parse_ttml
 from aligncli.errors import InputError
 from aligncli.files import read_text
 
 __all__ = ["MAX_MEGABYTES", "SUBTITLE_SUFFIXES", "Cue", "Mark", "Transcript", "read_transcript"]
 
-MAX_MEGABYTES = 20
 MAX_JSON_MEGABYTES = 200  # Whisper lists every token and word, at 30 times the size of the text
 _CUE_READERS: dict[str, Callable[[str], list[Cue] | str]] = {
     "srt": subtitles.parse_srt,
     "vtt": subtitles.parse_vtt,
     "ass": partial(subtitles.parse_events, format="ass"),
     "ssa": partial(subtitles.parse_events, format="ssa"),
-    "ttml": partial(subtitles.parse_events, format="ttml"),
-    "sbv": subtitles.parse_srt,
+    "ttml": parse_ttml,
+    "dfxp": parse_ttml,
+    "sbv": subtitles.parse_sbv,
     "lrc": subtitles.parse_lrc,
     "json": subtitles.parse_json,
 }

@@ -22,6 +22,9 @@ _BREATH = re.compile(r"(?<![^\s\[])[.·]?h{2,}\b|(?<![^\s\[])[.·]h\b")
 _BRACKETS = re.compile(
     r"\[[^\[\]\n]{1,200}+\]|<[^\W\d][^<>\n]{0,200}+>|\(\([^()\n]{1,200}+\)\)|\([^()\n]{1,80}+\)"
 )
+_WIDE_BRACKETS = re.compile(r"（[^（）\n]{1,80}+）|【[^【】\n]{1,80}+】|［[^［］\n]{1,80}+］")
+_HTML_COMMENT = re.compile(r"<!--[^<>]{0,2000}+(?<=--)>")
+_CAPITALS = re.compile(r"^[A-Z]++(?: [A-Z\d]++)++(?= *+$)", re.MULTILINE)
 _NEVER_WORDS = re.compile(
     r"\W*(?:unk|oov|sil|sp|spn|[ibup]|em|strong|br|[xyw]{3})\W*|.*(?:=\"|_|\d:\d).*"
 )
@@ -35,6 +38,12 @@ def find_headings(text: str) -> list[Mark]:
     if len(text) > _SHORTEST_PAGE:
         marks += [Mark("note", *x.span(), spoken=True) for x in _PAGE_NUMBER.finditer(text)]
     return marks
+
+
+def find_announcements(text: str) -> list[Mark]:
+    """A line such as `END OF PART 1` between the turns of a conversation, which may be speech."""
+    lines = () if text.isupper() else _CAPITALS.finditer(text)
+    return [Mark("title", *line.span(), spoken=True) for line in lines]
 
 
 def find_numbering(text: str) -> list[Mark]:
@@ -52,9 +61,13 @@ def find_numbering(text: str) -> list[Mark]:
 
 
 def find_annotations(text: str, conversation: bool, jefferson: bool) -> list[Mark]:
-    """In a `conversation`, which subtitles are too, round brackets may hold a comment."""
+    """In a `conversation` (a text with labels, stamps or cues), round brackets may be comments."""
     marks = [Mark("note", *x.span(), group="footnotes") for x in _FOOTNOTE.finditer(text)]
+    marks += [Mark("note", *x.span()) for x in _HTML_COMMENT.finditer(text)]
     if not text.isascii():
+        # Chinese and Japanese put sounds, speakers and readings in these, but also spoken asides.
+        wide = _WIDE_BRACKETS.finditer(text)
+        marks += [Mark("note", *x.span(), spoken=not conversation) for x in wide]
         superscripts = list(_SUPERSCRIPT.finditer(text))
         if len(superscripts) > len(text.split()) / 10:  # on so many words, they are tones
             superscripts = [x for x in superscripts if not text[x.start() - 1].isalpha()]

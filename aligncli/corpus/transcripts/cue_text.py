@@ -6,7 +6,7 @@ import re
 # In WebVTT's text, every `<` starts a tag, and the character itself is `&lt;`.
 VTT_TAG = re.compile(r"<[^<>]*>")
 WORD_TIME = re.compile(r"<\d[\d:.]*>")
-_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]+)>")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*+)?\s++([^<>]++)>")
 _RUBY = re.compile(r"<rt>[^<]*")
 _SRT_TAG = re.compile(r"(</?(?:[ibus]|font|v|c)(?:[ .][^<>]*)?>|<\d[\d:.]*>)", re.IGNORECASE)
 ASS_TAG = re.compile(r"\{[^{}]*\}")

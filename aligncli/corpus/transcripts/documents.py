@@ -62,10 +62,13 @@ def html_text(source: str) -> str:
     from lxml import etree, html
 
     source = _CONTROL.sub(" ", source)  # lxml reads these, but will not write them back
+    parser = html.HTMLParser(encoding="utf-8", huge_tree=True)  # old pages close few of their tags
     try:
-        page = html.document_fromstring(source.encode(), html.HTMLParser(encoding="utf-8"))
+        page = html.document_fromstring(source.encode(), parser)
     except etree.ParserError:
         return ""
+    if parser.error_log.filter_from_fatals():  # lxml stops there, and gives the text so far
+        raise InputError("its tags are nested too deeply: save it as plain text")
     etree.strip_elements(page, *_NOT_CONTENT, with_tail=False)
     parts = page.xpath("//main") or page.xpath("//article")
     content = parts[0] if len(parts) == 1 else page

@@ -14,9 +14,12 @@ import regex  # whose \w, unlike that of `re`, takes in accents and vowel signs
 from aligncli.corpus.transcripts.transcript import Mark, blanked
 
 _STAMP = "\x01"  # stands in for each character of a time stamp
-_WORD = r"[\w.'’#&/-]{1,30}+"
+_WORD = r"[\w.'’#&@/-]{1,30}+"
+_AFFILIATION = r"\([^\W\d][^()\n]{0,30}\)"
+_TELEPHONE = r"\+\d[\d ()*-]{6,18}\d|\d[\d*]{8,13}\d"  # how a meeting names someone who dials in
 _NAME = (
-    rf"[QA]\.(?= )|(?=[^\W\d_]){_WORD}(?:,? (?:(?![-/] ){_WORD}|\([^\W\d][^()\n]{{0,30}}\))){{0,4}}"
+    rf"[QA]\.(?= )|{_TELEPHONE}"
+    rf"|(?=[^\W\d_]){_WORD}(?:,? (?:\| )?(?:(?![-/] ){_WORD}|{_AFFILIATION})){{0,4}}"
 )
 _CANDIDATE = regex.compile(
     rf"^[ \t>#*_•|–—{_STAMP}-]*+(?P<open>[\[(<])?(?P<name>{_NAME})(?(open)[\])>])\**+"

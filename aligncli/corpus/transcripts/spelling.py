@@ -4,9 +4,10 @@ import html
 import re
 
 _ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z\d]{1,30}|#\d{1,7}|#[xX][\dA-Fa-f]{1,6});")
-_MARKDOWN = re.compile(
-    r"(?<!\*)\*\*(\w[^*\n]{0,500}+)\*\*|\[([^\[\]\n]{1,200}+)\]\([a-z]*[:/#][^\s()]*+\)"
-)
+# A link's target: a URL, a path or a file's name, but not a pause such as (0.5).
+_ADDRESS = r"\((?:[a-z]*+[:/#]|\.\.?/|[\w-]++(?:/|\.[a-z]{2}))[^\s()\[]*+\)"
+_IMAGE = re.compile(rf"!\[[^\[\]\n]{{0,200}}+\]{_ADDRESS}")
+_MARKDOWN = re.compile(rf"(?<!\*)\*\*(\w[^*\n]{{0,500}}+)\*\*|\[([^\[\]\n]{{1,200}}+)\]{_ADDRESS}")
 # Of three words or more, since *clears throat* is a tag.
 _ITALIC = re.compile(r"(?<!\S)\*(\w[^*\s]*+(?: [^*\s]++){2,99})\*")
 _LINE_END_HYPHEN = re.compile(r"[-‐\xad¬][ \t]*+\n")
@@ -23,11 +24,12 @@ _FAST = re.compile(r">([^\W\d][^<>\n]{0,200}+)<")
 
 
 def restore_spelling(text: str) -> str:
-    """Without entities, Markdown's emphasis and links, line-end hyphens and marks of prosody."""
+    """Without entities, Markdown's emphasis, links and images, line-end hyphens and prosody."""
     if "&" in text:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     if "*" in text or "](" in text:
-        text = _ITALIC.sub(r"\1", _MARKDOWN.sub(lambda match: match[1] or match[2], text))
+        text = _MARKDOWN.sub(lambda match: match[1] or match[2], _IMAGE.sub("", text))
+        text = _ITALIC.sub(r"\1", text)
     if is_jefferson(text):
         text = _PROSODY.sub(_unless_label, _FAST.sub(r"\1", text))
     if _LINE_END_HYPHEN.search(text):

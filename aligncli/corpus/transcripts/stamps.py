@@ -12,13 +12,16 @@ _STAMP = re.compile(
     r"(?(open) ?[\])#}>]|(?![\w%]|[:.,]\d))(?P<separator>:(?!\S)| [-–—|](?!\S))?"
 )
 _LINE_START = re.compile(r"[\s>*_•#-]*+(?:\d+[.)]?\s+)?")  # perhaps with the line's number
-_NAME = re.compile(r"[^.!?]{1,60}(?:  |\t|: ?| [-–—|] )\s*|(?:[^\sa-z]\S* ){1,5}")
+_NAME = re.compile(
+    r"[^.!?]{1,60}(?:  |\t|: ?| [-–—|] )\s*"  # set off from the stamp
+    r"|(?:[^\sa-z]\S* ){1,5}|\[[^\[\]]+\] |\S+@\S+ "  # capitalised, in brackets, or an address
+)
 _LONGEST_NAME = 80
 
 
 def seconds(clock: str) -> float:
-    """Of `1:05`, `0:01:05,250` and the like. A count of frames is taken as a decimal fraction."""
-    whole, fraction = re.findall(r"(\d+(?::\d+){1,2})\D?(\d*)", clock)[0]
+    """Of `65.2`, `1:05`, `0:01:05,250` and the like. Frames are taken as a decimal fraction."""
+    whole, fraction = re.findall(r"(\d+(?::\d+){0,2})\D?(\d*)", clock)[0]
     parts = reversed(whole.split(":"))
     return sum(int(part) * 60**at for at, part in enumerate(parts)) + float(f"0.{fraction}")
 

@@ -1,7 +1,6 @@
 """Reads the cues of subtitles, of lyrics, and of a speech recogniser's segments."""
 
 import json
-import math
 import re
 import warnings
 from collections.abc import Iterator
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from aligncli.corpus.transcripts import cue_text
 from aligncli.corpus.transcripts.stamps import CLOCK, seconds
-from aligncli.corpus.transcripts.transcript import Cue
+from aligncli.corpus.transcripts.transcript import MAX_MEGABYTES, Cue
 from aligncli.errors import InputError
 
 if TYPE_CHECKING:
@@ -24,6 +23,7 @@ _ARROW = re.compile(r"\d ?--++> ?\d*+:|:[\d,.]++ ?--++>")
 _COMMENT = re.compile(r"\n[ \t]*+\n(?:NOTE|STYLE|REGION)(?!\S)")
 _LRC_TIMES = re.compile(rf"(?:\[{CLOCK}\] ?)*+")
 LRC_HEADER = re.compile(r"^\[(?:[a-z]+|#):[^\n]*\]$", re.MULTILINE | re.IGNORECASE)
+_LATEST_TIME = 1e9  # seconds. NaN fails the same comparison
 _LAST_LINE_SECONDS = 4.0  # LRC says when a line starts, and the next line ends it
 
 
@@ -68,11 +68,16 @@ def parse_srt(source: str) -> list[Cue]:
     return [cue._replace(markup=cue_text.from_srt(cue.markup)) for cue in parse_vtt(source)]
 
 
+def parse_sbv(source: str) -> list[Cue]:
+    return [cue._replace(markup=cue.markup.replace("[br]", "\n")) for cue in parse_srt(source)]
+
+
 def parse_vtt(source: str) -> list[Cue]:
-    return [
-        Cue(seconds(x["start"]), seconds(x["end"]), re.sub(r"\s*\n\s*", "\n", source[first:last]))
-        for x, first, last in timed_blocks(source)
-    ]
+    cues = []
+    for timing, first, last in timed_blocks(source):
+        lines = filter(None, map(str.strip, source[first:last].split("\n")))
+        cues.append(Cue(seconds(timing["start"]), seconds(timing["end"]), "\n".join(lines)))
+    return cues
 
 
 def load_events(source: str, format: str) -> "SSAFile":
@@ -86,7 +91,7 @@ def load_events(source: str, format: str) -> "SSAFile":
 
 
 def parse_events(source: str, format: str) -> list[Cue]:
-    """ASS, SSA or TTML, without comments and drawings."""
+    """ASS or SSA, without comments and drawings."""
     return [
         Cue(x.start / 1000, x.end / 1000, cue_text.with_voice(cue_text.from_ass(x.text), x.name))
         for x in load_events(source, format).get_text_events()
@@ -95,13 +100,15 @@ def parse_events(source: str, format: str) -> list[Cue]:
 
 def parse_lrc(source: str) -> list[Cue]:
     """A line with several times is sung several times. One with no text ends the line before."""
-    lines, times = [], [0.0]
+    lines, times, size = [], [0.0], 0
     for line in map(str.strip, source.split("\n")):
         if line and not LRC_HEADER.match(line):
             stamps = _LRC_TIMES.findall(line)[0]
             times = [seconds(clock) for clock in re.findall(CLOCK, stamps)] or times[-1:]
-            words = cue_text.WORD_TIME.sub("", line[len(stamps) :])
-            lines += [(time, " ".join(words.split())) for time in times]
+            words = " ".join(cue_text.WORD_TIME.sub("", line[len(stamps) :]).split())
+            lines += [(time, words) for time in times]
+            if (size := size + len(times) * len(words)) > MAX_MEGABYTES * 10**6:
+                raise InputError(f"its repeated lines come to more than {MAX_MEGABYTES} MB")
     lines.sort(key=lambda line: line[0])
     ends = [time for time, _ in lines[1:]] + [time + _LAST_LINE_SECONDS for time, _ in lines[-1:]]
     timed = zip(lines, ends, strict=True)
@@ -133,11 +140,14 @@ def parse_json(source: str) -> list[Cue] | str:
 def _segment(segment: dict[str, Any]) -> Cue:
     if "offsets" in segment:  # whisper.cpp
         start, end = segment["offsets"]["from"] / 1000, segment["offsets"]["to"] / 1000
+    elif "duration" in segment and "end" not in segment:  # youtube-transcript-api
+        start, end = segment["start"], float(segment["start"]) + float(segment["duration"])
     else:  # `timestamp` is that of Transformers, whose last segment may have no end
         start, end = segment.get("timestamp") or (segment["start"], segment["end"])
     start, end = float(start), float(start if end is None else end)
     text = cue_text.escape(" ".join(segment["text"].split()))
     speaker = None if segment.get("speaker") is None else str(segment["speaker"])
-    if not math.isfinite(start + end) or "\0" in text or not f"{speaker}{text}".encode():
+    f"{speaker}{text}".encode()  # raises on a lone surrogate, which JSON can hold and UTF-8 cannot
+    if not abs(start) + abs(end) < _LATEST_TIME or "\0" in text:
         raise ValueError
     return Cue(start, end, cue_text.with_voice(text, speaker))

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+MAX_MEGABYTES = 20  # of a transcript: 24 hours of subtitles take about 2
 UNKNOWN_SPEAKER = "unknown"
 _LISTED = 20  # different marks in the report; titles are all listed
 
@@ -35,6 +36,7 @@ class Cue(NamedTuple):
     markup: str  # what it shows, written as in WebVTT whatever its format was
     first: int = 0
     last: int = 0
+    continued: bool = False  # the next cue takes over at once, and shows some of the same text
 
 
 class Hint(NamedTuple):
@@ -118,7 +120,8 @@ class Transcript:
         written = [(kind, text) for kind, text in written if any(map(str.isalnum, text))]
         labels = [x.group for x in self._labels if x.first < x.last]
         notes = list(dict.fromkeys([*labels, *(text for kind, text in written if kind == "note")]))
-        parts = [text for kind, text in written if kind == "title"] + notes[:_LISTED]
+        titles = dict.fromkeys(text for kind, text in written if kind == "title")
+        parts = [*titles, *notes[:_LISTED]]
         counts = {
             "more": len(notes[_LISTED:]),
             "time stamps": sum(kind == "stamp" for kind, _ in written),

@@ -5,12 +5,12 @@ guidelines do: a sentence's end, then a clause's, then a pause, then the start o
 """
 
 import math
-import unicodedata
 from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from aligncli.outputs.phrases import Boundary
+from aligncli.outputs.phrases import Boundary, is_unspaced, width
+from aligncli.outputs.subtitles.function_words import FunctionWords, function_words, leans_back
 from aligncli.outputs.subtitles.subtitle import SHORTEST, TimedWord
 
 LONGEST = 7.0  # seconds on screen, after which people read a cue twice
@@ -26,16 +26,7 @@ _LINE_BREAK_WEIGHT = 0.75  # a break within a cue disturbs less than one between
 _UNEVEN = 2.0  # for two lines that differ by a whole line's length
 _A_SECOND_TOO_SHORT, _A_SECOND_TOO_LONG = 20.0, 6.0
 _ORPHAN, _ORPHAN_WIDTH = 3.0, 12  # a cue or line this narrow that is not a whole sentence
-
-# English words that belong with the next one. Other languages go by punctuation and pauses.
-_OPENERS = frozenset(
-    "and but or nor because although though if unless when whenever where while which who whose "  # noqa: SIM905
-    "whom that than as until to in on at by for from with without into onto about after before "
-    "between through during against among towards toward upon of".split()
-)
-_DETERMINERS = frozenset(
-    "a an the my your his its our their every each very mr mrs ms dr i we they he she".split()  # noqa: SIM905
-)
+_GENITIVES = {"of", "de", "du", "des", "del", "di", "do", "da"}  # these go on with a noun phrase
 
 
 class ShownWord(NamedTuple):
@@ -46,13 +37,9 @@ class ShownWord(NamedTuple):
     boundary: Boundary  # after it
     ends_line: bool
 
-
-def width(text: str) -> int:
-    """In columns: a Chinese character takes two, and a combining mark none."""
-    if text.isascii():
-        return len(text)
-    shown = (c for c in text if unicodedata.category(c) not in ("Mn", "Cf"))
-    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in shown)
+    @property
+    def bare(self) -> str:
+        return self.text.strip(' .“"‘(«¿¡').lower()
 
 
 def break_into_cues(
@@ -116,13 +103,13 @@ def _costs(
     """For the place after each piece: the cost of breaking there, and that of not breaking."""
     breaks, joins, line_start = [0.0] * len(pieces), [0.0] * len(pieces), 0
     has_lines = any(piece.ends_line for piece in pieces[:-1])
-    spoken_until = math.inf
+    spoken_until, grammar = math.inf, function_words([piece.bare for piece in pieces])
     for at, piece in enumerate(pieces):
         following = pieces[at + 1] if at + 1 < len(pieces) else None
         spoken_until = piece.word.end if piece.word else spoken_until
         pause = following.word.start - spoken_until if following and following.word else 0.0
         if following and not piece.ends_line:
-            breaks[at] = _break_cost(piece, following, pause)
+            breaks[at] = _break_cost(piece, following, pause, grammar)
             joins[at] = _NEW_SENTENCE * (piece.boundary == Boundary.SENTENCE)
         else:
             joins[at] = _NEW_LINE
@@ -134,13 +121,19 @@ def _costs(
     return breaks, joins
 
 
-def _break_cost(piece: ShownWord, following: ShownWord, pause: float) -> float:
+def _break_cost(
+    piece: ShownWord, following: ShownWord, pause: float, grammar: FunctionWords
+) -> float:
     if piece.boundary != Boundary.NONE:
         return _BREAK[piece.boundary]
-    before, after = (x.text.strip(' .“"‘(').lower() for x in (piece, following))
-    if before in _DETERMINERS or (before in _OPENERS and pause < LONG_PAUSE):
+    before, after = piece.bare, following.bare
+    binds = before in grammar.openers or leans_back(following.text)
+    if before in grammar.determiners or (binds and pause < LONG_PAUSE):
         return _WITHIN_PHRASE
     if pause >= SHORT_PAUSE:
         return _AT_PAUSE
-    opens = after in _OPENERS and after != "of"
-    return _BEFORE_PHRASE if opens else _BREAK[Boundary.NONE] - (after in _DETERMINERS)
+    if (after in grammar.openers and after not in _GENITIVES) or leans_back(piece.text):
+        return _BEFORE_PHRASE
+    if following.text[:1] == " " and is_unspaced(before[-1:] + after[:1]):
+        return _BEFORE_PHRASE  # Thai's spaces are between phrases, as are any in Chinese
+    return _BREAK[Boundary.NONE] - (after in grammar.determiners)

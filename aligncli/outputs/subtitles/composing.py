@@ -7,8 +7,8 @@ from textwrap import fill
 
 from aligncli.corpus.transcripts.cue_text import escape, plain_text, voices, with_voice
 from aligncli.outputs.aligned import AlignedRecording, AlignedUtterance
-from aligncli.outputs.phrases import Boundary, is_hard_wrapped, written_words
-from aligncli.outputs.subtitles.breaking import LONGEST, ShownWord, break_into_cues, width
+from aligncli.outputs.phrases import Boundary, is_hard_wrapped, is_unspaced, width, written_words
+from aligncli.outputs.subtitles.breaking import LONGEST, ShownWord, break_into_cues
 from aligncli.outputs.subtitles.subtitle import GAP, SHORTEST, Subtitle, TimedWord, is_tag
 
 LONGEST_UNSPOKEN = 4  # words in a row that are still shown, so as not to garble their sentence
@@ -47,6 +47,8 @@ def _pieces(
         timed = TimedWord.of(word, utterance) if word.phones and not is_tag(word) else None
         ends_line = token.ends_paragraph or (token.ends_line and not wrapped)
         shown = _SPACES.sub(" ", text[token.first : token.last]).rstrip()
+        if wrapped and text[token.first] == "\n" and is_unspaced(shown[1:2]):
+            shown = shown.lstrip()  # in such a script, the page's line end stands for no space
         sentence.append((name, word, ShownWord(shown, timed, token.boundary, ends_line)))
         if not ends_line and token.boundary != Boundary.SENTENCE:
             continue

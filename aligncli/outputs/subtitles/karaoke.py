@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Iterator
 
 from aligncli.corpus.transcripts import cue_text
+from aligncli.outputs.phrases import is_unspaced
 from aligncli.outputs.subtitles.subtitle import Subtitle, TimedWord
 
 ASS_KARAOKE = re.compile(r"\\(?:k[fo]?|K)[\d.]+")
 _HIDDEN_IN_ASS = re.compile(rf"{cue_text.ASS_TAG.pattern}|\\[Nnh]")
 _OPENING = "\"'“‘«¿¡([「『"
-_UNSPACED = "\u0e00"  # from Thai on, scripts may have no spaces between words
 
 
 def clock(seconds: float, point: str = ".") -> str:
@@ -68,11 +68,14 @@ def _find(
 
 
 def _joined(text: str, at: int) -> bool:
+    """Whether `at` lies inside a word."""
     pair = text[max(0, at - 1) : at + 1]
-    return len(pair) == 2 and at > 0 and pair.isalpha() and max(pair) < _UNSPACED
+    return len(pair) == 2 and at > 0 and pair.isalpha() and not any(map(is_unspaced, pair))
 
 
 def _inserted(text: str, tags: list[tuple[int, str]]) -> str:
-    for at, tag in reversed(tags):
-        text = text[:at] + tag + text[at:]
-    return text
+    parts, done = [], 0
+    for at, tag in tags:
+        parts += [text[done:at], tag]
+        done = at
+    return "".join(parts) + text[done:]

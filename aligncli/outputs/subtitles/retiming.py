@@ -11,6 +11,7 @@ from aligncli.outputs.subtitles.subtitle import GAP, Subtitle, TimedWord, is_tag
 
 # The aligner can squeeze a word or two in where nobody said them, but skips a longer line.
 FEWEST_UNSURE_WORDS = 3
+_BRIEFEST = 0.01  # seconds: WebVTT forbids a cue of no length, and ASS counts centiseconds
 
 
 def retimed(aligned: AlignedUtterance, cues: Sequence[Cue], duration: float) -> list[Subtitle]:
@@ -18,9 +19,8 @@ def retimed(aligned: AlignedUtterance, cues: Sequence[Cue], duration: float) -> 
     order = sorted(range(len(cues)), key=lambda at: (cues[at].first, cues[at].start))
     old = [cues[at] for at in order]
     heard = _heard(aligned, old)
-    anchors = sorted((old[at].start, new.start - old[at].start) for at, new in heard.items())
-    starts, offsets = zip(*anchors or [(0.0, 0.0)], strict=True)
-    shifts = np.interp([cue.start for cue in old], starts, offsets).tolist()
+    anchors = [old[at].start for at in heard], [new.start for new in heard.values()]
+    starts = shifted([cue.start for cue in old], *anchors)
     placed: list[Subtitle] = []
     spoken = list(heard)
     for at, cue in enumerate(old):
@@ -28,7 +28,7 @@ def retimed(aligned: AlignedUtterance, cues: Sequence[Cue], duration: float) -> 
             placed.append(heard[at])
             continue
         # It moves with its neighbours, and keeps clear of them if it used to and still can.
-        length, start = max(0.0, cue.end - cue.start), cue.start + shifts[at]
+        length, start = max(0.0, cue.end - cue.start), starts[at]
         earliest = placed[-1].end if at and old[at - 1].end <= cue.start else 0.0
         following = spoken[(place := bisect_left(spoken, at)) : place + 1]
         if following and cue.end <= old[following[0]].start:
@@ -41,6 +41,10 @@ def retimed(aligned: AlignedUtterance, cues: Sequence[Cue], duration: float) -> 
         if at in heard:  # time to read it, though no more than its author gave
             seconds = min(placed[at].reading_time, old[at].end - old[at].start)
             placed[at] = placed[at].held(seconds, limit)
+        if old[at].continued and at + 1 < len(old):  # or its text would flicker, or show twice
+            end = placed[at + 1].start
+            start = max(0.0, min(placed[at].start, end - _BRIEFEST))
+            placed[at] = placed[at]._replace(start=start, end=end)
         if at in heard or (at and old[at - 1].end <= old[at].start):
             limit = placed[at].start - GAP
     together = {old[at][:2]: placed[at] for at in heard if old[at].start < old[at].end}
@@ -48,6 +52,13 @@ def retimed(aligned: AlignedUtterance, cues: Sequence[Cue], duration: float) -> 
         if at not in heard and (twin := together.get(cue[:2])):  # such as a second layer
             placed[at] = placed[at]._replace(start=twin.start, end=twin.end)
     return [subtitle for _, subtitle in sorted(zip(order, placed, strict=True))]
+
+
+def shifted(times: Sequence[float], old: Sequence[float], new: Sequence[float]) -> list[float]:
+    """`times`, each moved as the nearest of `old` are in `new`, or in proportion between two."""
+    moves = sorted((before, after - before) for before, after in zip(old, new, strict=True))
+    known, shifts = zip(*moves or [(0.0, 0.0)], strict=True)
+    return (np.interp(times, known, shifts) + times).tolist()
 
 
 def _heard(aligned: AlignedUtterance, cues: list[Cue]) -> dict[int, Subtitle]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from aligncli.corpus.transcripts import cue_text
 from aligncli.corpus.transcripts.subtitles import LRC_HEADER, load_events, timed_blocks
@@ -11,8 +12,11 @@ from aligncli.outputs.plain import one_line
 from aligncli.outputs.subtitles import karaoke
 from aligncli.outputs.subtitles.composing import composed
 from aligncli.outputs.subtitles.karaoke import clock
-from aligncli.outputs.subtitles.retiming import retimed
+from aligncli.outputs.subtitles.retiming import retimed, shifted
 from aligncli.outputs.subtitles.subtitle import Subtitle
+
+if TYPE_CHECKING:
+    from pysubs2 import SSAEvent
 
 
 def srt(aligned: AlignedRecording, line_length: int = LINE_LENGTH) -> str:
@@ -48,6 +52,7 @@ def ass(aligned: AlignedRecording, line_length: int = LINE_LENGTH, word_times: b
     if format in ("ass", "ssa"):
         file = load_events(source, format)
         events = file.get_text_events()
+        _move_along([x for x in file if not x.is_text], events, cues)
     else:
         file, word_times = SSAFile(), True
         file.info.update(PlayResX="1280", PlayResY="720")
@@ -74,6 +79,13 @@ def lrc(aligned: AlignedRecording, line_length: int = LINE_LENGTH) -> str:
         text = re.sub(r"[\[<](?=\d+:\d)", "\\g<0>\N{WORD JOINER}", text)  # or it would be a time
         lines.append(f"[{karaoke.lrc_clock(cue.start)}]{karaoke.lrc_karaoke(text, cue)}")
     return "".join(f"{line}\n" for line in lines)
+
+
+def _move_along(others: list["SSAEvent"], events: list["SSAEvent"], cues: list[Subtitle]) -> None:
+    """Moves drawings and comments as the `events` around them are about to move to their `cues`."""
+    old, new = [x.start for x in events], [1000 * x.start for x in cues]
+    for other, start in zip(others, shifted([x.start for x in others], old, new), strict=True):
+        other.shift(ms=10 * round(max(0, start) / 10) - other.start)
 
 
 def _subtitles(aligned: AlignedRecording, line_length: int) -> tuple[list[Subtitle], str, str]:
