@@ -62,6 +62,16 @@ def listen(aligner, tmp_path, text, name="a.txt"):
         ),
         ("{harbour}\nINT: {wind}", '"INT"', ["unknown", "INT"]),
         ("INT: {harbour}\nEND OF PART 1\nINT: {wind}", '"END OF PART 1", "INT"', ["INT"]),
+        (
+            "INT: {harbour}\nINT: {wind}\n\nEnded\n \nBy a firm",
+            '"Ended", "By a firm", "INT"',
+            ["INT"],
+        ),
+        (
+            "0:01\n{harbour}\nChapter 2: Rain\n0:07\n{wind}",
+            '"Chapter 2: Rain", 2 time stamps',
+            [None],
+        ),
         ("Ann: {harbour}\nA Sudden Gust: {2}", '"Ann"', ["Ann"]),
     ],
 )

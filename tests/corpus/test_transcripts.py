@@ -188,6 +188,7 @@ def test_fave_and_elan_columns_keep_their_times(tmp_path, row, save):
         ("der Ha-\nfen\nDER HA-\nFEN", "der Hafen DER HAFEN"),
         ("[old maps](a/b.html) <!-- cut --> ![a map](data:image/png;base64,AAAA)", "old maps"),
         ("田中：（笑）はい\n田中：【音楽】そう", "はい そう"),
+        ("0:000 secondsso we\n1:001 minutesaw\n1:211 minute, 21 seconds2 maps", "so we saw 2 maps"),
         ("0 53100 She had 2 suits", "She had 2 suits"),
         ("0.0\t1.5\tone\n1.5\t2.0\ttwo", "one two"),
         (
@@ -211,6 +212,8 @@ def test_what_is_not_speech_is_taken_out(text, speech):
         "John 3:16\nMeet me at 2:30\n3:1 was the score (4.6), in 5 m² at 20° for £5",
         "Yes\nNo\nYes\nNo\nYes\nNo",
         "[Chorus]\nla la\n[Verse]\nda da\n[Chorus]\nla la\n[Verse]\nda [door slams] da",
+        "Use std::vector",
+        "the pre-\nand post-war years, der Aus-\nund Umbau",
         "ma⁵⁵ ta:la zhang³⁵",
         "1 2 3\n2 3 4\n3 4 5",
     ],
@@ -261,7 +264,7 @@ def test_a_name_that_captions_give_now_and_then_is_no_speaker(tmp_path):
 
 
 def test_lines_that_roll_up_or_are_layered_are_said_once(tmp_path):
-    lines = [" \none", "one\n ", "one\ntwo", "two\n ", "two\nthree"]
+    lines = [" \none", "one\n ", "one\ntwo", "two\n ", "two\xa0\nthree"]
     cues = "".join(f"00:0{at}.000 --> 00:0{at + 1}.000\n{x}\n\n" for at, x in enumerate(lines))
     assert turns(read(tmp_path / "vtt", f"WEBVTT\n\n{cues}", "a.vtt")) == [(None, "one two three")]
     lines = ["a", "a\nb", "a\nb\nc", "b\nc\nd", "c\nd\ne"]

@@ -24,7 +24,7 @@ _BRACKETS = re.compile(
 )
 _WIDE_BRACKETS = re.compile(r"（[^（）\n]{1,80}+）|【[^【】\n]{1,80}+】|［[^［］\n]{1,80}+］")
 _HTML_COMMENT = re.compile(r"<!--[^<>]{0,2000}+(?<=--)>")
-_CAPITALS = re.compile(r"^[A-Z]++(?: [A-Z\d]++)++(?= *+$)", re.MULTILINE)
+_ANNOUNCEMENT = re.compile(r"^(?:[A-Z]++(?: [A-Z\d]++)++(?= *+$)|Chapter \d++: .*)", re.MULTILINE)
 _NEVER_WORDS = re.compile(
     r"\W*(?:unk|oov|sil|sp|spn|[ibup]|em|strong|br|[xyw]{3})\W*|.*(?:=\"|_|\d:\d).*"
 )
@@ -41,8 +41,8 @@ def find_headings(text: str) -> list[Mark]:
 
 
 def find_announcements(text: str) -> list[Mark]:
-    """A line such as `END OF PART 1` between the turns of a conversation, which may be speech."""
-    lines = () if text.isupper() else _CAPITALS.finditer(text)
+    """A line such as `END OF PART 1` or `Chapter 2: Rain` between turns, which may be speech."""
+    lines = () if text.isupper() else _ANNOUNCEMENT.finditer(text)
     return [Mark("title", *line.span(), spoken=True) for line in lines]
 
 

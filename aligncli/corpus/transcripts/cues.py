@@ -52,7 +52,7 @@ def _speech(markup: str) -> str:
 
 def _said_once(cues: list[Cue]) -> Iterator[tuple[list[Cue], str]]:
     """The cues that show each caption, and its markup less the lines that have only rolled up."""
-    lines = [[cue_text.plain_text(x).strip() for x in cue.markup.split("\n")] for cue in cues]
+    lines = [[cue_text.plain_text(x).split() for x in cue.markup.split("\n")] for cue in cues]
     rolled = [0, *(_shared_lines(earlier, later) for earlier, later in pairwise(lines))]
     rolling = sum(0 < count < len(own) for count, own in zip(rolled, lines, strict=False))
     if rolling <= len(cues) / 3:  # in other subtitles, a line that comes twice is said twice
@@ -71,7 +71,7 @@ def _said_once(cues: list[Cue]) -> Iterator[tuple[list[Cue], str]]:
         yield cues[first:last], "\n".join(cues[first].markup.split("\n")[rolled[first] :])
 
 
-def _shared_lines(earlier: list[str], later: list[str]) -> int:
+def _shared_lines(earlier: list[list[str]], later: list[list[str]]) -> int:
     counts = range(min(len(earlier), len(later), _MOST_ROLLED_LINES), 0, -1)
     return next((count for count in counts if earlier[-count:] == later[:count]), 0)
 

@@ -7,6 +7,7 @@ Prose has lines like that too, so it takes a pattern of them to guess that they 
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import regex  # whose \w, unlike that of `re`, takes in accents and vowel signs
@@ -35,7 +36,7 @@ _ROLE = regex.compile(
 _CODE = regex.compile(r"[A-Z]{1,3}\d+")  # S1 or P12, but also a vitamin
 _PARTICLES = {"van", "von", "der", "den", "de", "del", "da", "di", "la", "le", "bin", "al", "and"}
 _SPACE = regex.compile(r"\s*\n|")
-_LINE = regex.compile(r"^.*\w.*", regex.MULTILINE)
+_LINE = regex.compile(r"(?:^|\G)[^\w\n]*+\w.*", regex.MULTILINE)  # or the rest of one
 _LONGEST_TITLE = 150  # words: room for the keywords and the speakers that services list there
 
 
@@ -141,9 +142,10 @@ def _titles(text: str, first_turn: int, labels: list[Mark]) -> list[Mark]:
     spans = [line.span() for line in _LINE.finditer(text, 0, first_turn)]
     if len(text[:first_turn].split()) > _LONGEST_TITLE:
         spans = []
-    # A service signs its name in a paragraph of its own, after the last turn's first paragraph.
+    # A service signs off in a line or two that stand apart, after the last turn's first paragraph.
     last_turn = max([text.rfind(_STAMP) + 1, *(label.last for label in labels[-1:])])
-    rest, _, footer = text[last_turn:].rpartition("\n\n")
-    if regex.search(r"\w", rest) and "\n" not in footer:
-        spans.append((len(text) - len(footer), len(text)))
+    for above, line in reversed(list(pairwise(_LINE.finditer(text, last_turn)))[-2:]):
+        if text.count("\n", above.end(), line.start()) < 2:
+            break
+        spans.append(line.span())
     return [Mark("title", first, last, spoken=True) for first, last in spans]

@@ -12,9 +12,12 @@ _MARKDOWN = re.compile(rf"(?<!\*)\*\*(\w[^*\n]{{0,500}}+)\*\*|\[([^\[\]\n]{{1,20
 _ITALIC = re.compile(r"(?<!\S)\*(\w[^*\s]*+(?: [^*\s]++){2,99})\*")
 _LINE_END_HYPHEN = re.compile(r"[-‐\xad¬][ \t]*+\n")
 _BROKEN_WORD = re.compile(rf"\b([^\W\d_]{{1,40}}+){_LINE_END_HYPHEN.pattern}\s*+(\w++)(?=(:?))")
+_CONJUNCTIONS = {"and", "or", "und", "oder", "bzw", "och", "og", "eller"}
 
-# A micropause, a stretched sound, a pitch arrow or a soft word.
-_JEFFERSON = re.compile(r"\(\.\)|[a-z]::+(?!\w+\()|[↑↓][^\W\d]|(?<!\S)°[^\W\d][^°\n]{0,200}+°")
+# A micropause, a stretched sound, a pitch arrow or a soft word; but not `std::vector`.
+_JEFFERSON = re.compile(
+    r"\(\.\)|[aeiou]::++(?!\w++\()|[a-z]::++(?!\w)|[↑↓][^\W\d]|(?<!\S)°[^\W\d][^°\n]{0,200}+°"
+)
 _TIMED_PAUSE, _STRETCHED = re.compile(r"(?<!\S)\(\d\.\d\)"), re.compile(r" [^\W\d]+:[a-z]")
 _PROSODY = re.compile(
     r"(?<=[^\W\d]):++(?=[^\W\d])|(?<=[^\W\d])::++|(?<=\w)\(h+\)|[↑↓↗↘⌈⌉⌊⌋∙]|(?<!\d)°|£(?!\d)"
@@ -62,5 +65,7 @@ def _rejoined(match: re.Match[str], english: bool) -> str:
         return head + tail
     if colon or (len(head) > 1 and tail.lower().startswith(head.lower())):
         return match[0]  # a word was cut off, before the next speaker or a new attempt
+    if tail in _CONJUNCTIONS:
+        return match[0]  # as in `pre- and post-war`
     is_compound = english and len(tail) > 1 and look_up(head.lower()) and look_up(tail.lower())
     return f"{head}-{tail}" if is_compound else head + tail

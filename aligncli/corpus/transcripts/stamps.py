@@ -11,6 +11,12 @@ _STAMP = re.compile(
     rf"(?:[ \t]*+(?:--?>|[-–—])?[ \t]*+{CLOCK})?"
     r"(?(open) ?[\])#}>]|(?![\w%]|[:.,]\d))(?P<separator>:(?!\S)| [-–—|](?!\S))?"
 )
+# Text copied from a player has each time twice, once for screen readers: `1:051 minute, 5 seconds`.
+_SPELT_OUT = re.compile(
+    r"^(?P<clock>\d\d?:\d\d(?::\d\d)?)"
+    r"(?:(?:1 (?:hour|minute|second)|\d\d? (?:hour|minute|second)s)(?:, )?){1,3}",
+    re.MULTILINE,
+)
 _LINE_START = re.compile(r"[\s>*_•#-]*+(?:\d+[.)]?\s+)?")  # perhaps with the line's number
 _NAME = re.compile(
     r"[^.!?]{1,60}(?:  |\t|: ?| [-–—|] )\s*"  # set off from the stamp
@@ -28,6 +34,8 @@ def seconds(clock: str) -> float:
 
 def find_stamps(text: str) -> list[Mark]:
     """Times that are in brackets, start a line, or follow a name that starts one."""
+    if spelt := list(_SPELT_OUT.finditer(text)):
+        return [Mark("stamp", *x.span(), False, "spelt", seconds(x["clock"])) for x in spelt]
     found = [match for match in _STAMP.finditer(text) if _stands_apart(match)]
     times = [seconds(match["clock"]) for match in found]
     # A time of day or a Bible verse can stand apart too, but these seldom come in a rising series.
