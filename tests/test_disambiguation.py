@@ -2,15 +2,18 @@
 
 import csv
 import json
+from dataclasses import replace
 
 import numpy as np
 import pysubs2
 import pytest
 import soundfile
+from planted import evenly
 from saving import short_textgrid
 
 from aligncli.corpus import Audio, Utterance, read_corpus
-from aligncli.disambiguation import find_channels, revise
+from aligncli.corpus.transcripts.prose import parse_prose
+from aligncli.disambiguation import find_channels, revise, without_unheard
 
 RATE = 16000
 
@@ -157,6 +160,13 @@ def test_letters_that_are_read_out_are_not_speakers(aligner, clips, tmp_path):
     line = clips["wind"][1].replace("A ", "A: ")
     utterance, _ = listen(aligner, tmp_path, f"{line}\n{line}")
     assert (utterance.text, utterance.left_out) == (f"{line}\n{line}", "")
+
+
+def test_a_textgrid_shows_which_titles_were_not_said():
+    transcript = parse_prose("never\nhello\nINT: yes")
+    utterance = Utterance("a", None, "").with_transcript(transcript)
+    read = [replace(x, confidence=None) if x.phones else x for x in evenly(utterance.text, 3)]
+    assert without_unheard(utterance, read).text.split() == ["hello", "yes"]
 
 
 def test_ordinary_transcripts_are_aligned_once(clips, tmp_path):

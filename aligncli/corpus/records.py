@@ -1,5 +1,6 @@
 """What a corpus is made of, whatever its layout."""
 
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from aligncli.corpus.audio import Audio
 from aligncli.corpus.transcripts import Transcript
 
 TIERED_SUFFIXES = (".textgrid", ".eaf")
+_SPACE_BEFORE_PUNCTUATION = re.compile(r"(?<! ) ++(?=[.,;:!?…”。，、！？])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +35,17 @@ class Utterance:
         """With `new` in place of `text[first:last]`."""
         transcript = self.transcript or Transcript(str(self.text))
         return self.with_transcript(transcript.retyped(first, last, new))
+
+    def closed_up(self, part: str, first: int) -> str:
+        """The `part` of the text at `first`, less any gap that a mark left before punctuation."""
+        if not self.transcript:
+            return part
+        written = self.transcript.text[first : first + len(part)]
+
+        def gap(match: re.Match[str]) -> str:
+            return match[0] if written[match.start() : match.end()].isspace() else ""
+
+        return _SPACE_BEFORE_PUNCTUATION.sub(gap, part)
 
     def speaker_at(self, character: int) -> str | None:
         """Who says that part of the text, if the transcript has speakers' labels."""

@@ -22,7 +22,7 @@ from aligncli.errors import InputError
 if TYPE_CHECKING:
     from aligncli.aligner import Aligner
 
-__all__ = ["find_channels", "revise"]
+__all__ = ["find_channels", "revise", "without_unheard"]
 
 # Seconds on each side of a change. The encoder normalises over 20 s, and shorter files go whole.
 FINAL_CONTEXT = 30.0
@@ -45,6 +45,13 @@ def revise(
     if utterance.channel is not None and isinstance(result, Alignment):
         result = _with_words(result, without_crosstalk(audio, list(result.words)))
     return utterance, result
+
+
+def without_unheard(utterance: Utterance, words: list[AlignedWord]) -> Utterance:
+    """Less the titles and labels that an existing alignment of its text leaves unspoken."""
+    if (transcript := utterance.transcript) and (marks := unheard(transcript, words)):
+        return utterance.with_transcript(transcript.overturned(marks))
+    return utterance
 
 
 def _try_opposites(

@@ -34,7 +34,8 @@ def unheard(transcript: Transcript, words: list[AlignedWord]) -> set[Mark]:
         if own := [word for mark in group for word in words_in(mark)]:
             # A title can borrow a word or two from a first sentence that begins as it does.
             half_missing = 2 * sum(map(is_missing, own)) >= len(own)
-            if half_missing or mean_confidence(own) < ABSENT or _is_squeezed(own):
+            scored = all(word.confidence is not None for word in own)  # a TextGrid's are not
+            if half_missing or (scored and (mean_confidence(own) < ABSENT or _is_squeezed(own))):
                 found.update(group)
     return found
 

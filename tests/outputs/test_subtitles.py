@@ -11,6 +11,7 @@ import pytest
 from planted import at_random, evenly, recording, utterance, word
 
 from aligncli.corpus.transcripts import read_transcript
+from aligncli.corpus.transcripts.prose import parse_prose
 from aligncli.outputs.subtitles import ass, lrc, srt, vtt
 
 PROSE = (
@@ -55,6 +56,12 @@ def test_subtitle_syntax():
 )
 def test_a_short_line_or_sentence_is_a_cue_as_it_was_written(text, wanted):
     assert shown(text) == wanted
+
+
+def test_a_mark_that_is_left_out_leaves_no_gap():
+    transcript = parse_prose("One[1], two ((nods)). Trois !")
+    aligned = recording(spoken(transcript.speech, 4, transcript=transcript))
+    assert " ".join(text for *_, text in events(srt(aligned))) == "One, two. Trois !"
 
 
 @pytest.mark.parametrize("line_length", [32, 42])

@@ -46,7 +46,8 @@ def _pieces(
         now = utterance.times(word)[1] or now
         timed = TimedWord.of(word, utterance) if word.phones and not is_tag(word) else None
         ends_line = token.ends_paragraph or (token.ends_line and not wrapped)
-        shown = _SPACES.sub(" ", text[token.first : token.last]).rstrip()
+        written = utterance.utterance.closed_up(text[token.first : token.last], token.first)
+        shown = _SPACES.sub(" ", written).rstrip()
         if wrapped and text[token.first] == "\n" and is_unspaced(shown[1:2]):
             shown = shown.lstrip()  # in such a script, the page's line end stands for no space
         sentence.append((name, word, ShownWord(shown, timed, token.boundary, ends_line)))
