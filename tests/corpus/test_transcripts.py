@@ -152,6 +152,10 @@ def test_word_with_a_table_a_footnote_and_tracked_changes(tmp_path):
     paragraph.add_run("12").font.superscript = True
     for row, said in zip(document.add_table(2, 2).rows, ["Bob:|It works", "Ann:|Oh"], strict=True):
         row.cells[0].text, row.cells[1].text = said.split("|")
+    cell = row.cells[1]._tc
+    cell.addnext(field := OxmlElement("w:sdt"))
+    field.append(content := OxmlElement("w:sdtContent"))
+    content.append(cell)
     document.save(tmp_path / "saved")
     recording = read(tmp_path, (tmp_path / "saved").read_bytes(), "a.docx")
     assert turns(recording) == [("Ann", "Why café"), ("Bob", "It works"), ("Ann", "Oh")]
@@ -312,6 +316,16 @@ def test_a_bad_transcript_fails_with_its_name_and_the_cause(tmp_path, name, cont
     failure = read(tmp_path, content, name)
     assert isinstance(failure, Failure) and cause in failure.cause
     assert name in failure.cause or cause == "is empty"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [("a.RTF", r"{\rtf1\ansi words}", "save it as"), ("a.xml", "<Trans>words</Trans>", "not <tt>")],
+)
+def test_markup_that_is_named_as_a_transcript_is_not_aligned(tmp_path, name, content, cause):
+    lay_out(tmp_path, {"a.wav": 1, name: content})
+    (failure,) = read_corpus(tmp_path / "a.wav", transcript=tmp_path / name)
+    assert cause in failure.cause
 
 
 def test_any_text_keeps_its_offsets_and_reports_what_it_loses():

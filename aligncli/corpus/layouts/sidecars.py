@@ -17,13 +17,12 @@ from aligncli.corpus.layouts.reader import (
     untranscribed,
 )
 from aligncli.corpus.records import TIERED_SUFFIXES, Failure, Input
-from aligncli.corpus.transcripts import SUBTITLE_SUFFIXES
+from aligncli.corpus.transcripts import SUBTITLE_SUFFIXES, UNREADABLE_SUFFIXES
 from aligncli.errors import InputError
 from aligncli.files import read_text
 
 SAME_LENGTH = 1.0  # seconds by which two encodings of one recording may differ
 _DOUBLE_SUFFIXES = tuple(end for end in TRANSCRIPT_SUFFIXES if end.count(".") > 1)
-_UNREADABLE = (".pdf", ".doc", ".rtf", ".odt", ".pages", ".xml", ".trs", ".xlsx")
 _ABOUT_THE_CORPUS = re.compile(
     r"read_?me.*|licen[cs]e.*|copying|notes?|books|chapters|speakers?(-info)?|.*(dictionary|lexicon)"
 )
@@ -163,7 +162,7 @@ def read_beside(id: str, audio: Path, speaker: str | None, reader: RecordingRead
     paths = (audio.with_suffix(cased) for end in ends for cased in (end, end.lower(), end.upper()))
     if transcript := reader.choose(path for path in paths if os.path.isfile(path)):
         return reader.from_file(id, audio, transcript, speaker)
-    documents = (audio.with_suffix(end) for end in _UNREADABLE)
+    documents = (audio.with_suffix(end) for end in (*UNREADABLE_SUFFIXES, ".xml"))
     return untranscribed(id, audio, [path.name for path in documents if os.path.isfile(path)])
 
 

@@ -17,7 +17,15 @@ from aligncli.corpus.transcripts.ttml import parse_ttml
 from aligncli.errors import InputError
 from aligncli.files import read_text
 
-__all__ = ["MAX_MEGABYTES", "SUBTITLE_SUFFIXES", "Cue", "Mark", "Transcript", "read_transcript"]
+__all__ = [
+    "MAX_MEGABYTES",
+    "SUBTITLE_SUFFIXES",
+    "UNREADABLE_SUFFIXES",
+    "Cue",
+    "Mark",
+    "Transcript",
+    "read_transcript",
+]
 
 MAX_JSON_MEGABYTES = 200  # Whisper lists every token and word, at 30 times the size of the text
 _CUE_READERS: dict[str, Callable[[str], list[Cue] | str]] = {
@@ -32,11 +40,14 @@ _CUE_READERS: dict[str, Callable[[str], list[Cue] | str]] = {
     "json": subtitles.parse_json,
 }
 SUBTITLE_SUFFIXES = tuple(f".{name}" for name in _CUE_READERS if name != "json")
+UNREADABLE_SUFFIXES = (".pdf", ".doc", ".rtf", ".odt", ".pages", ".trs", ".xlsx")
 
 
 def read_transcript(path: Path, speaker_labels: bool = True) -> Transcript:
     """By its suffix; any that is not known means plain text. Raises `InputError`."""
     format = path.suffix.lower()[1:]
+    if path.suffix.lower() in UNREADABLE_SUFFIXES:
+        raise InputError(f"cannot read {path}: save it as plain text or as .docx")
     limit = MAX_JSON_MEGABYTES if format == "json" else MAX_MEGABYTES
     source = "" if format == "docx" else read_text(path, limit)
     try:
@@ -46,6 +57,8 @@ def read_transcript(path: Path, speaker_labels: bool = True) -> Transcript:
             source = html_text(source)
         elif format == "cha":
             return parse_chat(source)
+        elif format == "xml":
+            format = "ttml"
         if format not in _CUE_READERS and subtitles.starts_with_cue(source):
             format = "vtt" if source.lstrip().startswith("WEBVTT") else "srt"
         content = _CUE_READERS[format](source) if format in _CUE_READERS else source

@@ -26,18 +26,17 @@ _CONTROL = re.compile(
 
 
 def word_text(path: Path) -> str:
-    """With tracked changes accepted, and without headers, footnotes and comments."""
+    """With tracked changes accepted, and without headers, footnotes, comments and text boxes."""
     from docx import Document
 
     try:
         with ZipFile(path) as archive:
             size = sum(member.file_size for member in archive.infolist())
-        body = None if size > MAX_UNPACKED_MEGABYTES * 10**6 else Document(str(path)).element.body
+        if size <= MAX_UNPACKED_MEGABYTES * 10**6:
+            return "\n".join(_word_lines(Document(str(path)).element.body))
     except Exception:  # the zip, XML and Word layers each have errors of their own
         raise InputError("it is damaged, has a password, or is not a .docx file") from None
-    if body is None:
-        raise InputError(f"it unpacks to more than the limit of {MAX_UNPACKED_MEGABYTES} MB")
-    return "\n".join(_word_lines(body))
+    raise InputError(f"it unpacks to more than the limit of {MAX_UNPACKED_MEGABYTES} MB")
 
 
 def _word_lines(parent: Any) -> Iterator[str]:
@@ -52,7 +51,8 @@ def _word_lines(parent: Any) -> Iterator[str]:
                 for x in runs
             )
         elif element.tag == qn("w:tr"):
-            yield "\t".join(" ".join(_word_lines(cell)) for cell in element.tc_lst).strip()
+            cells = element.xpath("./w:tc | ./w:sdt/w:sdtContent/w:tc")  # also a form's fields
+            yield "\t".join(" ".join(_word_lines(cell)) for cell in cells).strip()
         else:
             yield from _word_lines(element)
 

@@ -36,6 +36,8 @@ def parse_ttml(source: str) -> list[Cue]:
         for element in root.iter():  # each version of TTML has namespaces of its own
             element.tag = _local(element.tag)
             element.attrib = {_local(key): value for key, value in element.items()}
+        if root.tag != "tt":
+            raise ValueError(f"it starts with <{root.tag[:40]}>, not <tt>")
         frame = 1 / float(root.get("frameRate", 30))
         tick = 1 / float(root.get("tickRate", 1))
         units = {"h": 3600, "m": 60, "s": 1, "ms": 0.001, "f": frame, "t": tick}
