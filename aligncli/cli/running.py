@@ -91,7 +91,7 @@ class Run:
         """Takes alignments from the TextGrids that were given, or else loads the model."""
         source: AlignmentSource
         if self.given.alignments:
-            source = FromTextGrids(self.given.alignments, use_transcripts)
+            source = FromTextGrids(self.given.alignments, use_transcripts, aligning.language)
         else:
             source = FromModel(load_aligner(aligning, self.options.device))
         self._gpu = source.uses_gpu

@@ -1,16 +1,12 @@
 """Works out how words such as "$43" were said, where a TextGrid gives only their phones."""
 
-from contextlib import suppress
 from dataclasses import replace
 from difflib import SequenceMatcher
-from functools import cache
 from itertools import accumulate
 
 from aligncli.alignment import NOISE, AlignedWord, Alignment
-from aligncli.errors import InputError, SetupError
-from aligncli.text import Lexicon, Word
-from aligncli.text.broad import broad
-from aligncli.text.languages import ENGLISH
+from aligncli.text import Word
+from aligncli.text.comparing import broad, look_up
 
 # The share of phones that must agree. Notations and accents lose some; other words lose most.
 _LEAST_AGREEMENT = 0.7
@@ -21,12 +17,10 @@ def with_readings(alignment: Alignment, language: str | None) -> Alignment:
     words = list(alignment.words)
     if any(map(_lacks_reading, words)):
         starts = accumulate((len(word.word) + 1 for word in words), initial=0)
-        with suppress(InputError, SetupError):  # the language is one that only the model knows
-            found = _lexicon(language or ENGLISH).words(" ".join(word.word for word in words))
-            by_span = {word.span: word for word in found}
-            for at, (word, start) in enumerate(zip(words, starts, strict=False)):
-                if _lacks_reading(word) and (entry := by_span.get((start, start + len(word.word)))):
-                    words[at] = replace(word, spoken=_reading(word, entry))
+        by_span = {x.span: x for x in look_up(" ".join(word.word for word in words), language)}
+        for at, (word, start) in enumerate(zip(words, starts, strict=False)):
+            if _lacks_reading(word) and (entry := by_span.get((start, start + len(word.word)))):
+                words[at] = replace(word, spoken=_reading(word, entry))
     return replace(alignment, words=tuple(words))
 
 
@@ -36,11 +30,6 @@ def _lacks_reading(word: AlignedWord) -> bool:
         and word.index is not None
         and any(phone.label != NOISE for phone in word.phones)
     )
-
-
-@cache
-def _lexicon(language: str) -> Lexicon:
-    return Lexicon("ipa", language=language)
 
 
 def _reading(word: AlignedWord, entry: Word) -> str | None:

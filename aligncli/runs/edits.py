@@ -26,11 +26,11 @@ def with_edit(original: AlignedRecording, edit: EditedTextGrid) -> AlignedRecord
     """The edit's alignment in place of the model's. Raises InputError if it cannot be used."""
     if not edit.same_audio:
         raise InputError("the audio has changed since it was written")
-    edges = TierEdges(original, edit.same_model)
-    tiers = {
-        name: edges.in_step(each.without(edit.pause_label))
-        for name, each in read_speaker_tiers(edit.path).items()
-    }
+    tiers = {name: x.without(edit.pause_label) for name, x in read_speaker_tiers(edit.path).items()}
+    if not all(x.words for x in tiers.values() if x.phones):
+        raise InputError("it has no words")
+    edges = TierEdges.from_model(original, edit.same_model)
+    tiers = {name: edges.in_step(x) for name, x in tiers.items()}
     # Listening may have changed the text, such as by finding that a speaker's label was spoken.
     models = {x.utterance.id: x for x in original.utterances}
     given = original.recording.utterances

@@ -20,7 +20,7 @@ from aligncli.outputs.plain import encode, json_line
 from aligncli.runs import fingerprints, journal
 from aligncli.runs.journal import Entry, Place
 from aligncli.runs.loop import Done, RunFailure
-from aligncli.runs.own_files import is_among
+from aligncli.runs.own_files import TEXTGRID, is_among
 from aligncli.runs.saving import Saving, Snapshot
 from aligncli.runs.summaries import check_summaries, rebuild_summaries
 
@@ -34,7 +34,10 @@ class OutputFolder:
     messages: list[str] = field(default_factory=list)  # for the user, once it is closed
     _lines: dict[str, Place] = field(default_factory=dict)
     _written: set[str] = field(default_factory=set)
-    _clashing: set[str] = field(default_factory=set)
+    _clashing: dict[str, str] = field(default_factory=dict)  # the newcomer's audio, by id
+    # By their audio, the entries of other corpora. A folder and its parent share recordings.
+    _foreign: dict[str, list[Entry]] = field(default_factory=lambda: defaultdict(list))
+    _superseded: list[str] = field(default_factory=list)
     # Recordings whose earlier files are removed if they fail, each with a transcript to spare.
     _outdated: dict[str, Path | None] = field(default_factory=dict)
     _failures: dict[str, list[Failure]] = field(default_factory=lambda: defaultdict(list))
@@ -56,6 +59,8 @@ class OutputFolder:
             suffix = self._outputs.journal_suffix
             for id, (entry, line) in journal.read(self._state, suffix).items():
                 self.saving.entries[id], self._lines[id] = entry, line
+                if entry.corpus not in ("", self.saving.corpus_key):
+                    self._foreign[entry.path].append(entry)
             yield
             self._settle()
             self.saving.entries, self._lines = {}, {}
@@ -68,7 +73,7 @@ class OutputFolder:
         try:
             now = self.saving.snapshot(recording, entry)
             if self._clashes(entry, now.path, now.audio[1]):
-                self._clashing.add(recording.id)
+                self._clashing[recording.id] = now.path
                 return Failure(
                     recording.id,
                     f"{self.root} has the results of {entry.path} under the id that {now.path} "
@@ -86,14 +91,27 @@ class OutputFolder:
         moved = place != (entry.corpus, entry.path, entry.audio[0])
         if moved and not self._follow(entry, now.path, now.audio):
             return recording
-        self._written.add(recording.id)
+        self._note_written(recording)
         return None
 
     def note(self, done: Done) -> None:
         if done.value is None:
             self._failures[done.id] += done.failures
-        else:
-            self._written.add(done.id)
+        elif done.recording:
+            self._note_written(done.recording)
+
+    def _note_written(self, recording: Recording) -> None:
+        """Also finds the entries that it had as part of a folder above or below this corpus."""
+        self._written.add(id := recording.id)
+        for entry in (
+            self._foreign.get(self.saving.audio_path(recording), ()) if self._foreign else ()
+        ):
+            shorter, longer = sorted((id, entry.id.partition(_TWIN)[0]), key=len)
+            if entry.id != id and f"/{longer}".endswith(f"/{shorter}"):
+                self._superseded.append(entry.id)
+                if self.saving.files.edit_digest(entry):
+                    old, new = (self.root / f"{x}{TEXTGRID}" for x in (entry.id, id))
+                    self.messages.append(f"{old} has been edited: to use it, move it to {new}")
 
     def _is_outdated(self, entry: Entry, recording: Recording, now: Snapshot) -> bool:
         """Whether its files came from another input, or would be taken for ones that passed."""
@@ -137,13 +155,15 @@ class OutputFolder:
             if entry.corpus == corpus and id not in self._written and id not in failed
             if id.partition(_TWIN)[0] in ours
         ]
-        for id in (*failed, *gone):
+        gone += (id for id in self._superseded if id not in self._written and id not in failed)
+        for id in dict.fromkeys((*failed, *gone)):
             before, failures = saving.entry(id), failed.get(id, [])
             unedited = saving.files.unedited(before)
             entry = before._replace(
                 version=before.version + 2,  # a worker may have journalled it before it failed
                 corpus=corpus if failures else "",
                 inputs="",
+                path=self._clashing.get(id.partition(_TWIN)[0], before.path),
                 files={},
                 earlier=before.earlier | before.files | unedited,
             )

@@ -64,8 +64,11 @@ class Saving:
     def entry(self, id: str) -> Entry:
         return self.entries.get(id) or Entry(id, 0)
 
+    def audio_path(self, recording: Recording) -> str:
+        return os.path.join(self._cwd, recording.audio_path)  # noqa: PTH118 (a Path is slow to make)
+
     def snapshot(self, recording: Recording, entry: Entry) -> Snapshot:
-        path = os.path.join(self._cwd, recording.audio_path)  # noqa: PTH118 (a Path is slow to make)
+        path = self.audio_path(recording)
         audio = fingerprints.of_audio(recording.audio_path, entry.audio)
         parts = fingerprints.details(recording), self.pipeline.fingerprint(recording)
         return Snapshot(

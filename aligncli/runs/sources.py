@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from aligncli.corpus import Audio, Recording, Utterance
-from aligncli.corpus.aligned_tiers import read_speaker_tiers
+from aligncli.corpus.aligned_tiers import SpeakerTiers, read_speaker_tiers
 from aligncli.disambiguation import find_channels, revise
 from aligncli.errors import InputError, SetupError
 from aligncli.files import digest_file
@@ -15,6 +15,7 @@ from aligncli.outputs.aligned import AlignedRecording, AlignedUtterance, Outcome
 from aligncli.runs.batches import estimated_seconds
 from aligncli.runs.loop import BATCH_SECONDS, failure
 from aligncli.runs.textgrids import check_belonging, read_recording, transcript_from
+from aligncli.runs.tier_edges import TierEdges
 from aligncli.threads import ordered_map
 
 if TYPE_CHECKING:
@@ -82,6 +83,7 @@ class FromTextGrids:
 
     folder: Path
     use_transcripts: bool = True  # otherwise, or where there is none, the text is the words tier
+    language: str | None = None  # of utterances that name none
     uses_gpu = False
 
     def __post_init__(self) -> None:
@@ -94,7 +96,7 @@ class FromTextGrids:
         return list(map(self._read, recordings))
 
     def fingerprint(self, recording: Recording) -> object:
-        return digest_file(self._path(recording))
+        return digest_file(self._path(recording)), self.language
 
     def files(self, recording: Recording) -> list[Path]:
         return [self._path(recording)]
@@ -107,7 +109,7 @@ class FromTextGrids:
         try:
             if not path.is_file():
                 raise InputError(f"there is no {path}")
-            tiers = read_speaker_tiers(path)
+            tiers, problem = self._in_step(read_speaker_tiers(path), recording)
             try:
                 if not (self.use_transcripts and any(x.text for x in recording.utterances)):
                     recording = transcript_from(tiers, recording)
@@ -119,7 +121,17 @@ class FromTextGrids:
             return AlignedRecording.of(
                 recording, (failure(x.id, error) for x in recording.utterances)
             )
-        return aligned
+        return aligned.noting(f"Its phones tier was used, as {problem}") if problem else aligned
+
+    def _in_step(
+        self, tiers: dict[str, SpeakerTiers], recording: Recording
+    ) -> tuple[dict[str, SpeakerTiers], str]:
+        """With boundaries that were dragged on one tier moved on both, or else with the cause."""
+        edges = TierEdges.from_lexicon(recording.utterances[0].language or self.language)
+        try:
+            return {name: edges.in_step(each) for name, each in tiers.items()}, ""
+        except InputError as error:
+            return tiers, str(error)
 
 
 def _open(utterance: Utterance) -> Audio | InputError:

@@ -28,6 +28,7 @@ def transcript_from(tiers: Mapping[str, SpeakerTiers], recording: Recording) -> 
             transcript_of(words_of(tiers[name])),
             name if several else recording.utterances[0].speaker,
             channel=None if others else channel,
+            language=recording.utterances[0].language,
         )
         for number, name in enumerate(speakers, 1)
     )

@@ -2,13 +2,13 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from aligncli.corpus.aligned_tiers import Interval, SpeakerTiers
 from aligncli.errors import InputError
 from aligncli.outputs.aligned import TICKS, AlignedRecording
-from aligncli.text.broad import broad
+from aligncli.text.comparing import broad, look_up
 
 SAME_TIME = 0.001  # seconds between two boundaries that are meant as one
 
@@ -18,35 +18,38 @@ def was_dragged(time: float) -> bool:
     return abs(time * TICKS - round(time * TICKS)) > 1e-5
 
 
+@dataclass(frozen=True, slots=True)
 class TierEdges:
-    def __init__(self, original: AlignedRecording, same_model: bool) -> None:
-        """`original` is the model's alignment. If that model wrote the TextGrid, its times show
-        which tier was moved even where the new time was typed and not dragged.
-        """
-        self._first_phones: dict[str, set[str]] = defaultdict(set)
-        self._last_phones: dict[str, set[str]] = defaultdict(set)
-        written: list[float] = []
-        for utterance in original.utterances:
+    pronounce: Callable[[str], Iterable[Sequence[str]]]  # the phones that a word may have
+    # The words' edges as they were written, in order, if those are known. They show which tier was
+    # moved even where the new time was typed and not dragged.
+    written: Sequence[float] = ()
+
+    @classmethod
+    def from_model(cls, aligned: AlignedRecording, wrote_it: bool) -> "TierEdges":
+        pronunciations: dict[str, set[tuple[str, ...]]] = defaultdict(set)
+        edges: list[float] = []
+        for utterance in aligned.utterances:
             for word in (x for x in utterance.alignment.words if x.phones):
-                phones = broad(phone.label for phone in word.phones)
-                self._first_phones[word.word].add(phones[0])
-                self._last_phones[word.word].add(phones[-1])
-                written += map(utterance.in_file, (word.phones[0].start, word.phones[-1].end))
-        self._written = sorted(written) if same_model else []
+                pronunciations[word.word].add(tuple(phone.label for phone in word.phones))
+                edges += map(utterance.in_file, (word.phones[0].start, word.phones[-1].end))
+        return cls(pronunciations.__getitem__, sorted(edges) if wrote_it else ())
+
+    @classmethod
+    def from_lexicon(cls, language: str | None) -> "TierEdges":
+        return cls(lambda word: (x for y in look_up(word, language) for x in y.pronunciations))
 
     def in_step(self, tiers: SpeakerTiers) -> SpeakerTiers:
         """With each word's edges on the phones tier. Raises InputError where that takes a guess."""
-        if not tiers.words:
-            raise InputError("it has no words")
         words, phones = _Boundaries(tiers.words), _Boundaries(tiers.phones)
         moved_words, moved_phones = {}, {}
         for edge in (x for x in words.times if phones.times and not _has(phones.times, x)):
             partner = self._partner(edge, words, phones)
             if partner is None or partner in moved_phones:
                 raise _out_of_step(edge)
-            if was_dragged(partner) or (not was_dragged(edge) and _has(self._written, edge)):
+            if was_dragged(partner) or (not was_dragged(edge) and _has(self.written, edge)):
                 moved_words[edge] = partner
-            elif was_dragged(edge) or _has(self._written, partner):
+            elif was_dragged(edge) or _has(self.written, partner):
                 moved_phones[partner] = edge
             else:
                 raise _out_of_step(edge)
@@ -60,12 +63,12 @@ class TierEdges:
         That need not be the nearer: it is the one between the phones that end and begin the words.
         """
         before, after = words.ending.get(edge), words.starting.get(edge)
-        last = self._last_phones[before] if before else {""}
-        first = self._first_phones[after] if after else {""}
+        last = {broad(x)[-1] for x in self.pronounce(before)} if before else {""}
+        first = {broad(x)[0] for x in self.pronounce(after)} if after else {""}
 
         def evidence(time: float) -> tuple[int, bool]:
             left, right = (broad([side.get(time, "")]) for side in (phones.ending, phones.starting))
-            return (left[-1] in last) + (right[0] in first), _has(self._written, time)
+            return (left[-1] in last) + (right[0] in first), _has(self.written, time)
 
         free = (x for x in _neighbours(phones.times, edge) if not _has(words.times, x))
         return max(

@@ -244,6 +244,32 @@ def test_mfas_textgrids_are_matched_with_the_transcript(align, corpus, out, tmp_
     assert "3 are not in the transcript" in align("--alignments", path.parent).stderr
 
 
+@pytest.mark.parametrize("tier", ["words", "phones"])
+def test_a_boundary_dragged_on_one_tier_of_a_given_textgrid_counts(align, out, tmp_path, tier):
+    words = [(0.5, 1.2, "go"), (1.2, 2, "see")]
+    phones = [(0.5, 1.1, "G"), (1.1, 1.2, "OW1"), (1.2, 1.4, "S"), (1.4, 2, "IY1")]
+    path = grid(tmp_path / "mfa/a.TextGrid", words=words, phones=phones)
+    edit(path, "= 1.2 ", "= 1.370001 ", [tier])
+    align("--alignments", path.parent)
+    assert line(out)["durations"] == [50, 60, 27, 3, 60, 50]
+    assert [x for x in line(out)["word_spans"] if x[1] < x[2]] == [["go", 1, 3], ["see", 3, 5]]
+    edit(path, "= 1.370001 ", "= 1.25 ")
+    align("--alignments", path.parent)
+    assert "phones tier was used" in report(out)[0]["notes"]
+
+
+def test_the_folder_that_holds_two_corpora_lists_each_recording_once(cli, even, out, tmp_path):
+    both = write_corpus(tmp_path / "both", {"ann/1": "ab"}, 2.0)
+    write_corpus(both, {"bob/1": "cd"}, 2.1)
+    assert [cli("align", both / name, out).exit_code for name in ("ann", "bob")] == [0, 1]
+    edited = edit(out / "1.TextGrid", '"A"', '"AA"')
+    assert "1.TextGrid has been edited: to use it, move it" in cli("align", both, out).stderr
+    assert [(row["id"], row["status"]) for row in report(out)] == [("ann/1", "ok"), ("bob/1", "ok")]
+    (out / "1.TextGrid").replace(out / "ann/1.TextGrid")
+    cli("align", both, out)
+    assert "AA" in line(out)["phones"] and (out / "ann/1.TextGrid").read_bytes() == edited
+
+
 def test_without_a_transcript_each_speaker_is_an_utterance(align, corpus, out, tmp_path):
     (corpus / "a.txt").unlink()
     ann, bob = [(0, 1.5, "a")], [(1, 2, "b")]
