@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from aligncli.alignment import NOISE, UNTRANSCRIBED, AlignedWord
 from aligncli.clips.silence import Stretch
+from aligncli.corpus import Utterance
 from aligncli.outputs.aligned import AlignedRecording, AlignedUtterance
 from aligncli.outputs.phrases import Boundary, Token, is_hard_wrapped, tokens
 from aligncli.outputs.plain import one_line
@@ -60,7 +61,7 @@ def clip_words(
         written, spoken, boundary = "", "", Boundary.NONE
         if word.span:
             token = next(punctuated)
-            written, spoken = _forms(word, word.span, token, text)
+            written, spoken = _forms(word, word.span, token, text, aligned.utterance)
             ends_line = Boundary.CLAUSE if token.ends_line and lines_matter else Boundary.NONE
             boundary = Boundary.SENTENCE if token.ends_paragraph else max(token.boundary, ends_line)
         speaker = speaker or aligned.utterance.speaker or ""
@@ -104,12 +105,13 @@ def _fault(word: AlignedWord, min_confidence: float) -> str:
     return f"low confidence in {word.word}" if is_below(word, min_confidence) else ""
 
 
-def _forms(word: AlignedWord, span: tuple[int, int], token: Token, text: str) -> tuple[str, str]:
+def _forms(
+    word: AlignedWord, span: tuple[int, int], token: Token, text: str, utterance: Utterance
+) -> tuple[str, str]:
     """The word between its punctuation, as it is written and as it was said."""
     start, end = span
-    before, after = (
-        _MARKUP.sub("", x) for x in (text[token.first : start], text[end : token.last])
-    )
+    before = _MARKUP.sub("", text[token.first : start])
+    after = _MARKUP.sub("", utterance.closed_up(text[end : token.last], end))
     written = word.word if is_retyped(word, text) else text[start:end]
     before = before if start < end else f"{before} "  # a word that only the TextGrid has
     said = word.spoken or written

@@ -8,6 +8,7 @@ from itertools import pairwise
 from aligncli.alignment import AlignedWord, Alignment
 from aligncli.corpus import Audio, Failure, Recording, Utterance
 from aligncli.corpus.aligned_tiers import SpeakerTiers, transcript_of, words_of
+from aligncli.disambiguation import without_unheard
 from aligncli.errors import InputError
 from aligncli.outputs.aligned import TICKS, AlignedRecording, AlignedUtterance, Outcome
 from aligncli.outputs.plain import one_line
@@ -98,6 +99,8 @@ def _outcome(
             )
     if isinstance(utterance.text, str):
         located = list(locate(inside, utterance.text))
+        if (settled := without_unheard(utterance, located)) is not utterance:
+            utterance, located = settled, list(locate(inside, str(settled.text)))
     else:
         located = _among_tokens(inside, original)
     return AlignedUtterance(utterance, audio, Alignment(tuple(located), audio.duration))

@@ -270,6 +270,13 @@ def test_the_folder_that_holds_two_corpora_lists_each_recording_once(cli, even, 
     assert "AA" in line(out)["phones"] and (out / "ann/1.TextGrid").read_bytes() == edited
 
 
+def test_an_interviews_title_is_not_missed_in_a_given_textgrid(align, corpus, out, tmp_path):
+    (corpus / "a.txt").write_text("Budget meeting\nhello\nINT: yes")
+    said = [(0, 1, "hello"), (1, 2, "yes")]
+    path = grid(tmp_path / "mfa/a.TextGrid", words=said, phones=said)
+    assert align("--alignments", path.parent).stderr.startswith("1 ok")
+
+
 def test_without_a_transcript_each_speaker_is_an_utterance(align, corpus, out, tmp_path):
     (corpus / "a.txt").unlink()
     ann, bob = [(0, 1.5, "a")], [(1, 2, "b")]
