@@ -11,6 +11,7 @@ from contextlib import closing
 from dataclasses import asdict
 from datetime import timedelta
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING
@@ -24,8 +25,9 @@ from aligncli.corpus import Input, Recording
 from aligncli.outputs.plain import encode, one_line
 from aligncli.runs.aligning import Finish, Pipeline
 from aligncli.runs.loop import Done, Work, in_order
+from aligncli.runs.model_record import ModelRecord
 from aligncli.runs.shards import Shard
-from aligncli.runs.sources import AlignmentSource, FromModel, FromTextGrids
+from aligncli.runs.sources import AlignmentSource, FromModel, FromModelIfNeeded, FromTextGrids
 from aligncli.runs.verdicts import Verdicts, read_verdicts
 from aligncli.runs.workers import one_thread_each
 from aligncli.threads import usable_cores
@@ -115,13 +117,23 @@ class Run:
         from aligncli.runs.folder import OutputFolder
         from aligncli.runs.saving import Saving
 
-        pipeline, corpus = self.pipeline(aligning, min_confidence), self.corpus.path
+        corpus, record = self.corpus.path, ModelRecord(out, self.shard, asdict(aligning))
+        if known := not (self.live or self.given.alignments) and record.read():
+            source = FromModelIfNeeded(known, partial(load_aligner, aligning, self.options.device))
+            pipeline = Pipeline(source, self.verdicts, min_confidence)
+        else:
+            pipeline = self.pipeline(aligning, min_confidence)
         named = corpus, aligning.model, aligning.dictionary, self.given.verdicts
         read_files = [path for path in named if path]
         saving = Saving(out, outputs, pipeline, corpus, self.shard, overwrite, read_files)
         folder, sums = OutputFolder(saving), Counter[str]()
         with folder.opened():
+            if isinstance(pipeline.source, FromModel):
+                record.write(pipeline.source.aligner.fingerprint)
             self.inputs = self._remaining(self.inputs, folder)
+            if known and (first := next(self.inputs, None)):
+                self.inputs = chain([first], self.inputs)
+                self._gpu = pipeline.source.uses_gpu  # loads it, so that forked workers share it
             for done in self.results(saving.work, "Aligning"):
                 folder.note(done)
                 sums.update(done.value)

@@ -1,7 +1,8 @@
 """Where a command's alignments come from: the model, or TextGrids that exist already."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
@@ -75,6 +76,34 @@ class FromModel:
             else:
                 outcomes.append(AlignedUtterance(utterance, audio, alignment))
         return outcomes
+
+
+@dataclass(frozen=True)
+class FromModelIfNeeded:
+    """A model whose fingerprint is known, so that a run with nothing to do need not load it."""
+
+    known_fingerprint: str
+    load: Callable[[], "Aligner"]
+
+    @cached_property
+    def _loaded(self) -> FromModel:
+        return FromModel(self.load())
+
+    def __reduce__(self) -> tuple:
+        return FromModel, (self._loaded.aligner,)
+
+    @property
+    def uses_gpu(self) -> bool:
+        return self._loaded.uses_gpu
+
+    def align(self, recordings: list[Recording], threads: int) -> list[AlignedRecording]:
+        return self._loaded.align(recordings, threads)
+
+    def fingerprint(self, recording: Recording) -> object:
+        return self.known_fingerprint
+
+    def files(self, recording: Recording) -> list[Path]:
+        return []
 
 
 @dataclass(frozen=True, slots=True)

@@ -76,13 +76,16 @@ def test_a_boundary_moved_on_either_tier_reaches_every_other_output(align, out, 
 
 @pytest.fixture
 def touching(corpus, even, monkeypatch):
-    """Plants two words with no pause between them. Returns a function that changes the model."""
+    """Plants two words with no pause between them. Returns a function that changes the model.
+
+    The next run notices that if an option has changed too.
+    """
 
     def plant(shift=0.0):
         first = word("Ab", (0, 2), "A", 0.5 + shift, "B", 1.1 + shift, 1.2 + shift)
         second = word("cd", (4, 6), "C", 1.2 + shift, "D", 1.4 + shift, 2.0, confidence=0.2)
         monkeypatch.setattr(even, "align_batch", lambda items: [Alignment((first, second), 2.5)])
-        even.fingerprint = shift
+        even.fingerprint = str(shift)
 
     plant()
     return plant
@@ -96,7 +99,7 @@ def test_a_boundary_moved_most_of_the_way_through_a_phone_leaves_it_in_its_word(
     align()
     edit(out / "a.TextGrid", "= 1.2 ", f"= {time} ", [tier])
     touching(0.03 * upgraded)
-    assert "built from it" in align().stderr
+    assert "built from it" in align(*["--exact"] * upgraded).stderr
     assert line(out)["durations"] == [50, 60, 27, 3, 60, 50]
     assert line(out)["word_spans"] == [["Ab", 1, 3], ["cd", 3, 5]]
 
@@ -114,7 +117,7 @@ def test_a_new_model_does_not_make_an_untouched_word_trusted(align, out, touchin
     touching(0.03)
     for old, new, cause in [("0.5", "0.450001", "low confidence in cd"), ("1.4", "1.450001", "")]:
         edit(out / "a.TextGrid", f"= {old} ", f"= {new} ")
-        align()
+        align("--exact")
         assert report(out)[0]["cause"] == cause
 
 

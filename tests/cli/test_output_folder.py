@@ -16,6 +16,7 @@ from filelock import FileLock
 from planted import contents, write_corpus
 from praatio.textgrid import IntervalTier, Textgrid
 
+from aligncli.cli import running
 from aligncli.errors import InputError
 from aligncli.files import naming_full_tmpdir
 from aligncli.runs import fingerprints, journal, verdicts
@@ -105,11 +106,21 @@ def test_changed_options_leave_nothing_stale(cli, corpus, out, tmp_path, option)
     assert before != contents(out) == contents(tmp_path / "fresh")
 
 
-def test_another_model_redoes_everything(cli, corpus, out, even):
-    cli("align", corpus, out)
-    even.fingerprint = "another"
-    cli("align", corpus, out)
+def test_another_model_redoes_everything(cli, corpus, out, even, tmp_path):
+    for even.fingerprint in ("one", "another"):
+        (tmp_path / "model").write_text(even.fingerprint)
+        cli("align", corpus, out, "--model", tmp_path / "model")
     assert len(even.calls()) == 2 * len(TEXTS)
+
+
+def test_the_model_is_loaded_only_if_there_is_work(cli, corpus, out, even, monkeypatch):
+    loads = []
+    monkeypatch.setattr(running, "load_aligner", lambda *options: loads.append(1) or even)
+    for _ in range(2):
+        assert cli("align", corpus, out).exit_code == 0
+    assert len(loads) == 1
+    (corpus / "a.txt").write_text("changed")
+    assert cli("align", corpus, out).stderr.startswith("1 ok") and len(loads) == 2
 
 
 def test_strict_fails_the_doubtful(cli, corpus, out):
@@ -147,7 +158,7 @@ def test_missing_audio_or_text_removes_no_textgrid(cli, corpus, out):
     cli("align", corpus, out)
     (corpus / "a.wav").unlink()
     (corpus / "b/1.txt").unlink()
-    assert cli("align", corpus, out).exit_code == 1
+    assert cli("align", corpus, out, "--exact").exit_code == 1
     assert len(list(out.rglob("*.TextGrid"))) == 3
     assert [line["id"] for line in durations(out)] == ["b/2"]
 
@@ -350,7 +361,7 @@ def test_a_bad_option_deletes_nothing_but_a_bad_transcript_does(cli, corpus, out
     cli("align", corpus, out)
     assert cli("align", corpus, out, "--hop-length", 10**5).exit_code == 1
     even.fingerprint, even.align_batch = "another", lambda x: [InputError("no match")] * len(x)
-    assert cli("align", corpus, out).exit_code == 1
+    assert cli("align", corpus, out, "--exact").exit_code == 1
     assert len(list(out.rglob("*.TextGrid"))) == 3
     (corpus / "a.txt").write_text("changed")
     cli("align", corpus, out)
