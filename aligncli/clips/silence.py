@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from aligncli.chunks import rechunk
 from aligncli.corpus import Audio
@@ -120,7 +119,9 @@ def _tonality(samples: np.ndarray, hop: int) -> np.ndarray:
     """
     windows = _framed(samples, size := hop * _TONAL_FRAMES) * np.hanning(size).astype(np.float32)
     spectra = np.log(np.abs(np.fft.rfft(windows)[:, _TONAL_BINS]) + 1e-7)
-    fine = spectra[:, 4:-4] - sliding_window_view(spectra, 9, axis=1).mean(2)
+    bins = spectra.shape[1]
+    envelope = sum(spectra[:, k : bins - 8 + k] for k in range(9)) / 9
+    fine = spectra[:, 4:-4] - envelope
     fine /= np.maximum(np.linalg.norm(fine, axis=1, keepdims=True), 1)  # digital silence has none
     values = np.repeat((fine[1:] * fine[:-1]).sum(1), _TONAL_FRAMES)
     tonality = np.zeros(len(samples) // hop)
