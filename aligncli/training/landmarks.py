@@ -1,8 +1,12 @@
-"""Moves boundaries to where the spectrum changes, as a phonetician reading it would.
+"""Moves boundaries to acoustic landmarks, as a phonetician reading a spectrogram would.
 
 A search puts a boundary wherever its states happened to settle, often 10 to 50 ms from the change.
-Here each goes to the moment at which the spectrum is halfway from the sound before to the sound
-after. That needs no knowledge of the language, and gives the networks labels to learn from.
+Between two phones, the landmark is where the spectrum is halfway from one to the other. Beside a
+pause, it is where the sound fades from sight. Both need only each phone's manner of articulation.
+Single landmarks are noisy, but the networks that train on them learn their consensus.
+
+Times here are in subframes of 5 ms. The settings were chosen on samples of TIMIT, VoxAngeles and
+EmoDB, as a compromise among their labellers' habits.
 """
 
 from typing import NamedTuple
@@ -12,71 +16,151 @@ import numpy as np
 from aligncli.acoustic.features import SUBFRAMES
 from aligncli.acoustic.inventory import PAUSE, Inventory
 from aligncli.matching.refinement import shift_edges
+from aligncli.text.ipa import is_voiced, manner
 
 
-class View(NamedTuple):
-    """How the sound on each side of a boundary is described."""
+class Change(NamedTuple):
+    """How to find the boundary between two phones."""
 
-    reach: int  # steps, at most
-    share: float  # of its segment, at most
-    compression: float  # an exponent of power; a higher one cares less for what is faint
-    lean: float  # short of halfway, on the quieter side
+    reach: int = 10  # of each phone, at most, that describe its spectrum
+    share: float = 0.45  # or this much of it
+    compression: float = 0.2  # an exponent of power; a higher one cares less for what is faint
+    lean: float = 0.1  # short of halfway on the quieter side, so the louder has the transition
+    # Where the spectrum glides, labellers also divide the two phones' time in a usual ratio.
+    ratio: float = 0.5
+    ratio_weight: float = 0.0
 
 
-BETWEEN_PHONES = View(10, 0.45, 0.2, 0.1)  # a transition belongs to the louder sound
-BESIDE_PAUSE = View(60, 1.0, 0.4, 0.0)  # the whole phone, or its echo and breath would pass for it
+class Fade(NamedTuple):
+    """How to find where a phone meets a pause."""
+
+    depth: float  # decibels below the recording's level, down to which it is the phone
+    margin: float  # or above the pause's background, if that is higher
+    first_band: int = 0
+    shortest: int = 2
+
+
+RELEASE = Change(6, 0.45, 0.4, 0.0)  # a stop's aspiration is louder than its closure, but is its own
+CLOSURE = Change(6, 0.45, 0.15, 0.05)
+CLUSTER = Change(16, 0.7)  # the first stop's release, if it has one, may be far from the search's edge
+FROM_GLIDE = Change(lean=0, ratio=0.35, ratio_weight=0.5)
+FROM_LIQUID = Change(lean=0, ratio=0.35, ratio_weight=0.3)
+TO_APPROXIMANT = Change(lean=0, ratio=0.6, ratio_weight=0.15)
+HIATUS = Change(lean=0.05, ratio_weight=0.25)
+LONGEST_APPROXIMANT = 16  # that a ratio gives it, however long the vowel is
+
+SONORANT = Fade(depth=30, margin=9)
+OBSTRUENT_ONSET = Fade(depth=35, margin=5, first_band=2)
+OBSTRUENT_END = Fade(depth=36, margin=7, first_band=2)
+# Its burst is faint and high. With none, labellers still give it the length of a closure.
+STOP_END = Fade(depth=40, margin=7, first_band=8, shortest=14)
+FADE_REACH = 60  # on each side of the search's edge
+WINDOW_SMEAR = 0.8  # by which the spectrogram shows an abrupt onset early
+# After a pause, a plain voiceless stop would be only its burst, so it gets some silent closure.
+INITIAL_CLOSURE = 5
+
+_VOCOIDS, _STOPS = ("vowel", "glide", "liquid"), ("stop", "affricate")
 
 
 class Landmarks:
     def __init__(self, inventory: Inventory) -> None:
-        pass
+        labels = inventory.labels
+        self.manners = [None, *map(manner, labels[1:])]
+        self.voiced = [False, *map(is_voiced, labels[1:])]
+        self.aspirated = ["ʰ" in label or label.isupper() for label in labels]  # as in ARPAbet
 
     def __call__(self, mels: np.ndarray, edges: np.ndarray, phones: np.ndarray) -> np.ndarray:
-        return landmarks(mels, edges, phones)
+        """Edges [segments + 1], in frames, for log mels [subframes, bands].
+
+        The audio is taken to lie between two pauses, so a phone at either end can draw back.
+        """
+        silence = np.quantile(mels[::4], 0.05, axis=0, keepdims=True).repeat(FADE_REACH, 0)
+        mels, padded = np.concatenate([silence, mels, silence]), [PAUSE, *phones.tolist(), PAUSE]
+        times = np.r_[0, FADE_REACH + edges * SUBFRAMES, len(mels)]
+        lengths, shifts = np.diff(times), np.zeros(len(edges))
+        by_change: dict[Change, list[int]] = {}
+        for at, (before, after) in enumerate(zip(padded, padded[1:], strict=False)):
+            if PAUSE not in (before, after):
+                by_change.setdefault(self._change(before, after), []).append(at)
+            elif before != PAUSE:
+                shifts[at] = _fade(mels, times[at + 1], *lengths[at : at + 2], self._end(before))
+            elif after != PAUSE:
+                shifts[at] = self._onset(after, mels, times[at + 1], *lengths[at : at + 2])
+        for change, places in by_change.items():
+            where = np.array(places)
+            shifts[where] = _halfway(mels, times[where + 1], lengths[where], lengths[where + 1], change)
+        moved = shift_edges(times / SUBFRAMES, shifts / SUBFRAMES)
+        return (moved[1:-1] - FADE_REACH / SUBFRAMES).clip(edges[0], edges[-1])
+
+    def _change(self, before: int, after: int) -> Change:
+        left, right = self.manners[before], self.manners[after]
+        if left == "stop" and (right in _STOPS or (right == "fricative" and self.voiced[after])):
+            return CLUSTER
+        if left in _STOPS and right in _VOCOIDS:
+            return RELEASE
+        if left in _VOCOIDS and right in _STOPS:
+            return CLOSURE
+        if right == "vowel" and left in _VOCOIDS:
+            return {"glide": FROM_GLIDE, "liquid": FROM_LIQUID, "vowel": HIATUS}[left]
+        return TO_APPROXIMANT if left == "vowel" and right in _VOCOIDS else Change()
+
+    def _end(self, phone: int) -> Fade:
+        kind = self.manners[phone]
+        if kind == "stop":
+            return STOP_END
+        return OBSTRUENT_END if kind in ("fricative", "affricate") else SONORANT
+
+    def _onset(self, phone: int, mels: np.ndarray, edge: float, pause: float, own: float) -> float:
+        """A fade, in reverse."""
+        kind = self.manners[phone]
+        fade = OBSTRUENT_ONSET if kind in (*_STOPS, "fricative") else SONORANT
+        shift = WINDOW_SMEAR - _fade(mels[::-1], len(mels) - edge, own, pause, fade)
+        is_plain = kind == "stop" and not (self.voiced[phone] or self.aspirated[phone])
+        return max(shift - INITIAL_CLOSURE * is_plain, 1 - pause)
 
 
-def landmarks(mels: np.ndarray, edges: np.ndarray, phones: np.ndarray) -> np.ndarray:
-    """Edges [segments + 1], in frames, for mels [steps, bands].
-
-    The audio is taken to lie between two pauses, so a phone at either end can draw back from it.
-    """
-    margin = BESIDE_PAUSE.reach
-    silence = np.quantile(mels[::4], 0.05, axis=0, keepdims=True).repeat(margin, 0)
-    mels, phones = np.concatenate([silence, mels, silence]), np.r_[PAUSE, phones, PAUSE]
-    steps = np.r_[0, margin + edges * SUBFRAMES, len(mels)]
-    lengths, pauses = np.diff(steps), (phones[:-1] == PAUSE) + (phones[1:] == PAUSE).astype(int)
-    shifts = np.zeros(len(edges))
-    for count, view in enumerate([BETWEEN_PHONES, BESIDE_PAUSE]):
-        at = np.flatnonzero(pauses == count)
-        shifts[at] = _shifts(mels, steps[at + 1], lengths[at], lengths[at + 1], view)
-    padded = shift_edges(steps / SUBFRAMES, shifts / SUBFRAMES)
-    return (padded[1:-1] - margin / SUBFRAMES).clip(edges[0], edges[-1])
+def _fade(mels: np.ndarray, edge: float, phone: float, pause: float, fade: Fade) -> float:
+    """The shift of the edge between a phone and the pause after it, which have those lengths."""
+    first, middle = round(edge - min(phone, FADE_REACH)), round(edge)
+    last = max(middle + 1, round(edge + min(pause, FADE_REACH)))
+    power = np.exp(4 * (mels[first:last, fade.first_band :] - 3)).sum(1)
+    # Smoothed over a creaky voice's pulses.
+    loudness = 10 * np.log10(np.convolve(np.pad(power, 1, "edge"), np.ones(3) / 3, "valid"))
+    peak, background = loudness[: middle - first + 1].max(), np.quantile(loudness[middle - first :], 0.3)
+    # A phone that is faint throughout keeps its loudest part.
+    threshold = max(min(-fade.depth, peak - 8), min(background + fade.margin, (background + peak) / 2))
+    # The split that best parts loud from quiet. A gap counts for less, as a burst may follow it.
+    end = first + 1 + np.cumsum((loudness - threshold).clip(-3, 6)).argmax()
+    return max(end - edge, min(fade.shortest - phone, pause / 2))
 
 
-def _shifts(
-    mels: np.ndarray, edges: np.ndarray, left: np.ndarray, right: np.ndarray, view: View
+def _halfway(
+    mels: np.ndarray, edges: np.ndarray, left: np.ndarray, right: np.ndarray, change: Change
 ) -> np.ndarray:
-    """In steps, for boundaries with segments of those lengths on their left and right."""
-    steps = np.rint(edges[:, None]).astype(int) + np.arange(-view.reach, view.reach)
-    offsets = steps + 0.5 - edges[:, None]
-    spectra = np.exp(4 * view.compression * mels[steps.clip(0, len(mels) - 1)])
+    """The shifts of edges that have segments of those lengths on their left and right."""
+    rows = np.rint(edges[:, None]).astype(int) + np.arange(-change.reach, change.reach)
+    offsets = rows + 0.5 - edges[:, None]
+    spectra = np.exp(4 * change.compression * mels[rows.clip(0, len(mels) - 1)])
 
     def side(lengths: np.ndarray, distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Its mean spectrum, and the steps that are not beyond it."""
-        far = (lengths[:, None] * view.share).clip(max=view.reach)
+        """Its mean spectrum, and the rows that are not beyond it."""
+        far = (lengths[:, None] * change.share).clip(max=change.reach)
         weights = (np.minimum(distances + 0.5, far) - (distances - 0.5).clip(0)).clip(0) / far
         return weights[:, None].astype(np.float32) @ spectra, distances < far
 
     (before, not_early), (after, not_late) = side(left, -offsets), side(right, offsets)
-    change = (after - before).swapaxes(1, 2)
-    progress = ((spectra - before) @ change)[..., 0] / (np.square(change).sum(1) + 1e-12)
-    rising = change.sum(1) / (np.abs(change).sum(1) + 1e-12)
-    short = 0.5 - view.lean * rising - progress
+    direction = (after - before).swapaxes(1, 2)
+    progress = ((spectra - before) @ direction)[..., 0] / (np.square(direction).sum(1) + 1e-12)
+    rising = direction.sum(1) / (np.abs(direction).sum(1) + 1e-12)
+    short = 0.5 - change.lean * rising - progress
 
-    # The last step before the change is the one that best parts the short steps from the others.
+    # The last row before the change is the one that best parts those short of halfway from the rest.
     inside = not_early & not_late
     parted = np.where(inside, short.clip(-0.5, 0.5), 0).cumsum(1)
-    last, rows = np.where(inside, parted, -np.inf)[:, :-1].argmax(1), np.arange(len(steps))
-    fall = (short[rows, last] - short[rows, last + 1]).clip(1e-6)
-    shifts = offsets[rows, last] + (short[rows, last] / fall).clip(0, 1)
-    return np.where(inside.any(1), shifts, 0)
+    last, each = np.where(inside, parted, -np.inf)[:, :-1].argmax(1), np.arange(len(rows))
+    fall = (short[each, last] - short[each, last + 1]).clip(1e-6)
+    found = np.where(inside.any(1), offsets[each, last] + (short[each, last] / fall).clip(0, 1), 0)
+
+    usual = change.ratio * (left + right)
+    usual = usual.clip(max=LONGEST_APPROXIMANT) if change.ratio < 0.5 else usual
+    return found + change.ratio_weight * ((usual - left).clip(-change.reach, change.reach) - found)
