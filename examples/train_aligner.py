@@ -21,7 +21,8 @@ from aligncli.text.languages import find_language
 from aligncli.training.settings import Settings
 from aligncli.training.train import train
 
-EFFORT = 6
+EFFORT = 5
+UNUSABLE = "km", "my"  # their pronunciations are too poor to learn from
 # A reader, and the most utterances to take from one speaker: variety matters more than hours.
 SOURCES = {
     "librispeech": (data.librispeech, 55),
@@ -65,7 +66,7 @@ if __name__ == "__main__":
         "--without", nargs="+", default=(), help="languages to keep out, for a trial"
     )
     options = parser.parse_args()
-    without = set(map(find_language, options.without))
+    without = set(map(find_language, [*UNUSABLE, *options.without]))
     inputs = [
         item
         for item in corpus(options.corpora)

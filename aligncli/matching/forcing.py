@@ -48,7 +48,7 @@ class Forcer:
         graphs = []
         for order in orders:
             parts = np.split(order, np.cumsum(lengths)[:-1])
-            text = [WordModel((tuple(part.tolist()),), True) for part in parts if len(part)]
+            text = [WordModel((tuple(part.tolist()),)) for part in parts if len(part)]
             graphs.append(build_graph(text, monophones, self.costs, exact=True, hurried=True))
         scores = self.scores[frames.start : frames.stop]
         table, every = scores.cpu().numpy(), [(0, len(frames))]

@@ -55,12 +55,19 @@ def build_graph(
             for hop in (2**power for power in range((index & -index).bit_length())):
                 graph.connect([skips[index - hop]], node, hop * costs.skipped_word)
             skips.append(node)
+        # The end of a piece of a long recording may be inside a phrase too.
+        in_phrase = (before and not before.ends_phrase) or (after and not after.starts_phrase)
         if before and after:
-            pause_cost, filler_cost = costs.pause, costs.filler
-            long_cost = costs.long_pause_after_phrase if before.ends_phrase else costs.long_pause
+            pause_cost, filler_cost, long_cost = (
+                costs.pause,
+                costs.filler,
+                costs.long_pause_after_phrase,
+            )
         else:
             pause_cost, filler_cost, long_cost = 0.0, costs.outer_filler, 0.0
-        first, pause = graph.add_pause(position + (after is None), long_cost)
+        first, pause = graph.add_pause(
+            position + (after is None), costs.long_pause if in_phrase else long_cost
+        )
         graph.connect(exits, first, pause_cost)
         graph.connect(skip + filler, first, 0)
         for node in filler:

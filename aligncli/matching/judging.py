@@ -36,11 +36,13 @@ def judge(
     words, firsts = np.unique(indices[spoken], return_index=True)
     features = np.zeros((0, FEATURES), np.float32)
     if len(words):
-        starts = spoken[firsts[1:]]  # the segment at which each later word begins
-        pauses = edges[starts] - edges[spoken[firsts[1:] - 1] + 1]
-        pauses *= np.array([not text[word].ends_phrase for word in words[:-1].tolist()], bool)
+        starts, ends = edges[spoken[firsts]], edges[spoken[np.append(firsts[1:], 0) - 1] + 1]
+        pauses = np.append(starts, edges[-1]) - np.append(0, ends)
+        breaks = [text[word].starts_phrase for word in words.tolist()] + [
+            text[words[-1]].ends_phrase
+        ]
         phone_fits = PhoneFits(frames[spoken], deficit[spoken], nll[spoken], pause_nll[spoken])
-        features = word_features(phone_fits, firsts, np.concatenate([[0], pauses, [0]]))
+        features = word_features(phone_fits, firsts, np.where(breaks, 0, pauses))
     odds = model.confidence(torch.from_numpy(features).to(model.device))
     untranscribed = (indices == FILLER).repeat(frames) & (fits[3] > SPEECH_NLL)
     posteriors, confidences = np.exp(-nll).clip(max=1), odds.sigmoid().cpu().numpy()

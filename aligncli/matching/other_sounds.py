@@ -14,7 +14,7 @@ from aligncli.matching.paths import runs
 BELOW_SPEECH, ABOVE_BACKGROUND = 6.0, 15.0  # decibels
 # The rest are frames.
 MIN_NOISE = 12  # a click is shorter
-MAX_NOISE = 300  # what lasts longer is a background, such as music, and stays a pause
+MAX_NOISE = 300  # in one gap; more is a background, such as music, and stays a pause
 MIN_SPEECH = 4  # a skip leaves less than this behind
 MIN_UNTRANSCRIBED = 12  # less is a breath or a smack of the lips
 BRIDGE = 50  # of quiet, which do not end a sound
@@ -62,7 +62,8 @@ def _loud(loudness: np.ndarray, in_words: np.ndarray) -> np.ndarray:
     noise = np.zeros(len(loudness), bool)
     words = loudness[in_words] if in_words.any() else loudness
     usual = np.partition(words, len(words) // 2)[len(words) // 2]
-    background = np.partition(loudness, len(loudness) // 100)[len(loudness) // 100]
+    quietest = int((~in_words).sum()) // 5  # so that music is the background where it fills pauses
+    background = np.partition(loudness, quietest)[quietest]
     loud = ~in_words & (loudness > max(usual - BELOW_SPEECH, background + ABOVE_BACKGROUND))
     for start, end in runs(loud):
         noise[start:end] = end - start >= MIN_NOISE
@@ -104,6 +105,9 @@ class _Gap(NamedTuple):
         """Its unspoken words and tags in their order, among the sounds that no tag names."""
         count = sum(word.index in tags for word in untimed)
         named, unnamed = self._share(sounds, count) if count else ([], sounds)
+        noises = [sound for sound in unnamed if sound.speech < MIN_UNTRANSCRIBED]
+        if sum(sound.end - sound.start + BRIDGE for sound in noises) > MAX_NOISE:
+            unnamed = [sound for sound in unnamed if sound not in noises]
         others = [word for sound in unnamed if (word := self._unnamed(sound))]
         filled = []
         for word in untimed:
@@ -143,9 +147,7 @@ class _Gap(NamedTuple):
         is_speech = sound.speech >= MIN_UNTRANSCRIBED
         label, confidence = (UNTRANSCRIBED, 0.0) if is_speech else (NOISE_WORD, 1.0)
         phones = self._phones(sound, confidence)
-        if not phones or (not is_speech and sound.end - sound.start > MAX_NOISE):
-            return None
-        return AlignedWord(label, None, None, phones, None, confidence)
+        return AlignedWord(label, None, None, phones, None, confidence) if phones else None
 
     def _phones(self, sound: Sound, confidence: float) -> tuple[Phone, ...]:
         start, end, near = sound.start / FRAME_RATE, sound.end / FRAME_RATE, TOUCHING / FRAME_RATE

@@ -16,7 +16,8 @@ class WordModel(NamedTuple):
     """A word's part of the HMM."""
 
     variants: tuple[PhoneNumbers, ...]  # its pronunciations; with none, it matches any speech
-    ends_phrase: bool = False
+    starts_phrase: bool = True
+    ends_phrase: bool = True
     unusual: bool = False  # a name or a guess, whose pronunciation may well be wrong
     tag_before: bool = False
     tag_after: bool = False
@@ -74,8 +75,10 @@ class TranscriptReader:
                 continue
             allowed = word.pronunciations[: word.readings if self.citation_only else None]
             choices = self._choices(allowed, language)
-            is_name = word.spelling.istitle() and index > 0 and not words[index - 1].ends_phrase
-            flags = word.ends_phrase, word.guessed or is_name, tags[index], tags[index + 2]
+            tag_before, tag_after = tags[index], tags[index + 2]
+            starts = not index or words[index - 1].ends_phrase or tag_before
+            unusual = word.guessed or (word.spelling.istitle() and not starts)
+            flags = starts, word.ends_phrase or tag_after, unusual, tag_before, tag_after
             transcript.models.append(WordModel(tuple(choices), *flags))
             transcript.indices.append(index)
             transcript.choices.append(choices)

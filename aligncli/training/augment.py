@@ -37,7 +37,7 @@ class Augmenter:
 
     def labelled(self, numbers: Sequence[int]) -> Sampler[Labelled]:
         def load(number: int, rng: Rng) -> Labelled:
-            if rng.random() < 0.15:
+            if rng.random() < 0.25:
                 frames, pause = int(rng.integers(60, 400)), np.array([PAUSE])
                 edges = np.array([-OUTSIDE, frames + OUTSIDE], float)
                 labels = Labels(np.array([SILENCE]), pause, edges, pause == PAUSE, pause[:0])
@@ -123,7 +123,7 @@ class Augmenter:
 
     def _levelled(self, power: torch.Tensor, rng: Rng) -> torch.Tensor:
         """In a long recording, something louder nearby can set the level."""
-        gain = decibels(-rng.triangular(0, 0, 32)) if rng.random() < 0.35 else 1.0
+        gain = decibels(-rng.triangular(0, 0, 32)) if rng.random() < 0.2 else 1.0
         return self.features.log_mels(power, float(gain))
 
 

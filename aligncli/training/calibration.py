@@ -37,9 +37,9 @@ def calibrate(
     chosen = np.random.default_rng(seed).choice(numbers, trials)
     planter = _Planter(model, [word for n in chosen for word in cache[n].words if word.variants])
 
-    def trial(at: int) -> tuple[np.ndarray, np.ndarray]:
-        rng = np.random.default_rng([seed, at])
-        example, labels = cache[chosen[at]], cache.labels(chosen[at])
+    def trial(number: int) -> tuple[np.ndarray, np.ndarray]:
+        rng = np.random.default_rng([seed, number])
+        example, labels = cache[chosen[number]], cache.labels(chosen[number])
         words, sources = planter.wrong_words(example.words, rng)
         kind, margins = rng.random(), (0, 0)
         if kind < SPEECHLESS:
@@ -49,7 +49,11 @@ def calibrate(
         elif kind < SPEECHLESS + STRAY:
             margins = int(rng.integers(50, 400)), int(rng.integers(50, 400))
             mels = augmenter.degrade(cache.mels(example), rng, margins)
+            inside = rng.random() < 0.7  # the phrase, as far as the text shows
             words = [planter.any_word(rng), *words, planter.any_word(rng)]
+            for at in 0, -2:
+                words[at] = words[at]._replace(ends_phrase=not inside)
+                words[at + 1] = words[at + 1]._replace(starts_phrase=not inside)
             sources = [-1, *sources, -1]
         else:
             mels = (augmenter.degrade if kind < 0.6 else augmenter.revoice)(
@@ -58,7 +62,7 @@ def calibrate(
             if rng.random() < 0.1:  # a word or two, as in a list of words or a short answer
                 mels, labels, words, sources = _excerpt(mels, labels, words, sources, rng)
         forced = kind < SPEECHLESS + STRAY and rng.random() < 0.5
-        matcher = Matcher(model, DISTANCES[at % 2], refine=False, exact=forced)
+        matcher = Matcher(model, DISTANCES[number % 2], refine=False, exact=forced)
         match = matcher.match_one(model.encode_one(mels), words)
         right, known = _outcomes(match, np.array(sources), labels, margins[0])
         return match.fit.features[known], right[known]

@@ -27,7 +27,7 @@ DIMENSIONS = 3 * MFCCS  # with their deltas and delta-deltas
 # from setting; it is never large, as neighbouring frames are far from independent.
 ROUNDS = [(0.05 * 1.2**number, 0.02 if number < 2 else 0.0) for number in range(10)]
 # Its scores are too coarse for a long pause's gain, which would take the soft sounds as well.
-COSTS = SearchCosts(long_pause_gain=0, filler_pause=0.3)
+COSTS = SearchCosts(long_pause_gain=0)
 
 
 class GMM:

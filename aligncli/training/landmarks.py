@@ -12,6 +12,7 @@ EmoDB, as a compromise among their labellers' habits.
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import grey_closing
 
 from aligncli.acoustic.features import SUBFRAMES
 from aligncli.acoustic.inventory import PAUSE, Inventory
@@ -40,16 +41,20 @@ class Fade(NamedTuple):
     shortest: int = 2
 
 
-RELEASE = Change(6, 0.45, 0.4, 0.0)  # a stop's aspiration is louder than its closure, but is its own
+RELEASE = Change(
+    6, 0.45, 0.4, 0.0
+)  # a stop's aspiration is louder than its closure, but is its own
 CLOSURE = Change(6, 0.45, 0.15, 0.05)
-CLUSTER = Change(16, 0.7)  # the first stop's release, if it has one, may be far from the search's edge
+CLUSTER = Change(
+    16, 0.7
+)  # the first stop's release, if it has one, may be far from the search's edge
 FROM_GLIDE = Change(lean=0, ratio=0.35, ratio_weight=0.5)
 FROM_LIQUID = Change(lean=0, ratio=0.35, ratio_weight=0.3)
 TO_APPROXIMANT = Change(lean=0, ratio=0.6, ratio_weight=0.15)
 HIATUS = Change(lean=0.05, ratio_weight=0.25)
 LONGEST_APPROXIMANT = 16  # that a ratio gives it, however long the vowel is
 
-SONORANT = Fade(depth=30, margin=9)
+SONORANT = Fade(depth=28, margin=9)
 OBSTRUENT_ONSET = Fade(depth=35, margin=5, first_band=2)
 OBSTRUENT_END = Fade(depth=36, margin=7, first_band=2)
 # Its burst is faint and high. With none, labellers still give it the length of a closure.
@@ -86,10 +91,14 @@ class Landmarks:
                 shifts[at] = _fade(mels, times[at + 1], *lengths[at : at + 2], self._end(before))
             elif after != PAUSE:
                 shifts[at] = self._onset(after, mels, times[at + 1], *lengths[at : at + 2])
-        for change, places in by_change.items():
-            where = np.array(places)
-            shifts[where] = _halfway(mels, times[where + 1], lengths[where], lengths[where + 1], change)
         moved = shift_edges(times / SUBFRAMES, shifts / SUBFRAMES)
+        for _ in range(2):  # the first estimate of each phone's spectrum has some of its neighbour
+            times = moved * SUBFRAMES
+            lengths, shifts = np.diff(times), np.zeros(len(edges))
+            for change, places in by_change.items():
+                own = np.array(places)
+                shifts[own] = _halfway(mels, times[own + 1], lengths[own], lengths[own + 1], change)
+            moved = shift_edges(moved, shifts / SUBFRAMES)
         return (moved[1:-1] - FADE_REACH / SUBFRAMES).clip(edges[0], edges[-1])
 
     def _change(self, before: int, after: int) -> Change:
@@ -124,11 +133,16 @@ def _fade(mels: np.ndarray, edge: float, phone: float, pause: float, fade: Fade)
     first, middle = round(edge - min(phone, FADE_REACH)), round(edge)
     last = max(middle + 1, round(edge + min(pause, FADE_REACH)))
     power = np.exp(4 * (mels[first:last, fade.first_band :] - 3)).sum(1)
-    # Smoothed over a creaky voice's pulses.
-    loudness = 10 * np.log10(np.convolve(np.pad(power, 1, "edge"), np.ones(3) / 3, "valid"))
-    peak, background = loudness[: middle - first + 1].max(), np.quantile(loudness[middle - first :], 0.3)
+    # The dips between a creaky voice's pulses are filled, which moves no edge as smoothing would.
+    loudness = 10 * np.log10(grey_closing(power, 3))
+    peak, background = (
+        loudness[: middle - first + 1].max(),
+        np.quantile(loudness[middle - first :], 0.3),
+    )
     # A phone that is faint throughout keeps its loudest part.
-    threshold = max(min(-fade.depth, peak - 8), min(background + fade.margin, (background + peak) / 2))
+    threshold = max(
+        min(-fade.depth, peak - 8), min(background + fade.margin, (background + peak) / 2)
+    )
     # The split that best parts loud from quiet. A gap counts for less, as a burst may follow it.
     end = first + 1 + np.cumsum((loudness - threshold).clip(-3, 6)).argmax()
     return max(end - edge, min(fade.shortest - phone, pause / 2))
@@ -154,7 +168,7 @@ def _halfway(
     rising = direction.sum(1) / (np.abs(direction).sum(1) + 1e-12)
     short = 0.5 - change.lean * rising - progress
 
-    # The last row before the change is the one that best parts those short of halfway from the rest.
+    # The last row before the change is the one that best parts those short of halfway from others.
     inside = not_early & not_late
     parted = np.where(inside, short.clip(-0.5, 0.5), 0).cumsum(1)
     last, each = np.where(inside, parted, -np.inf)[:, :-1].argmax(1), np.arange(len(rows))

@@ -6,12 +6,12 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 import torch
 
-from aligncli.acoustic.features import FRAME_RATE, SUBFRAMES
+from aligncli.acoustic.features import SUBFRAMES
 from aligncli.matching.words import WordModel
 from aligncli.training.cache import Labels
 
 Rng = np.random.Generator
-GAP = FRAME_RATE // 2  # about what packing leaves between two examples
+GAP = 60  # frames: about what packing leaves between two examples
 
 
 class Transcribed(NamedTuple):
@@ -37,6 +37,9 @@ class Sampler(Generic[Item]):
     def draw(self, frames: int, rng: Rng) -> list[Item]:
         items: list[Item] = []
         while frames > 0:
-            items.append(self.load(self.numbers[int(rng.integers(len(self.numbers)))], rng))
-            frames -= len(items[-1].mels) // SUBFRAMES + GAP
+            item = self.load(self.numbers[int(rng.integers(len(self.numbers)))], rng)
+            if isinstance(item, Labelled):  # which can be cut, so that no thread waits for another
+                item = item._replace(mels=item.mels[: max(frames, GAP) * SUBFRAMES])
+            items.append(item)
+            frames -= len(item.mels) // SUBFRAMES + GAP
         return items

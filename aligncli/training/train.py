@@ -177,8 +177,10 @@ def _from_flat_start(model: Model, data: TrainingSet) -> tuple[list[int], list[i
     rounds = [
         (0.1 * early, some, Matcher(model, distance, refine=False, exact=True)),
         (0.15 * early, some, Matcher(model, distance, exact=True)),
-        (1 - 0.4 * early, numbers, Matcher(model, distance)),
     ]
+    # A long run can afford to label everything twice, and then loses fewer hard words.
+    for share in (0.2, 0.8) if early < 0.3 else (1,):
+        rounds.append((share * (1 - 0.4 * early), numbers, Matcher(model, distance)))
     return numbers, _self_train(trainer, data, augmenter, rounds, (6e-3, 1e-4))
 
 

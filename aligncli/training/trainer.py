@@ -19,7 +19,7 @@ from aligncli.training.training_set import TrainingSet
 Loss = Callable[[Model, Sequence[Item], Distance, Rng], torch.Tensor]
 
 PARTS = 2  # of a batch, each on a thread of its own; fixed, so that cores do not change the result
-PART_FRAMES = 25 * FRAME_RATE  # few enough for a core's cache
+PART_FRAMES = 28 * FRAME_RATE  # few enough for a core's cache
 WARMUP_STEPS = 30  # in which a stage's learning rate rises from nothing
 CHECKPOINT_SECONDS = 20
 

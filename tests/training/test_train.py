@@ -8,18 +8,19 @@ import torch
 
 from aligncli import Aligner
 from aligncli.acoustic.features import FeatureConfig, FeatureExtractor
+from aligncli.acoustic.inventory import Inventory
 from aligncli.acoustic.model_file import load_model
 from aligncli.corpus import read_corpus
 from aligncli.evaluation import evaluate
 from aligncli.training.augment import retime
-from aligncli.training.landmarks import landmarks
+from aligncli.training.landmarks import Landmarks
 from aligncli.training.settings import Settings
 from aligncli.training.train import train
 
 BRIEFLY = "--effort", 0.05
 
 
-def test_landmarks_find_an_abrupt_change_to_within_half_a_window():
+def test_landmarks_find_an_abrupt_change_to_within_6_ms():
     time = torch.arange(16000) / 16000
     hum = torch.sin(2 * torch.pi * 500 * time)
     hiss = 0.2 * torch.randn(16000, generator=torch.Generator().manual_seed(0)).diff(
@@ -27,9 +28,19 @@ def test_landmarks_find_an_abrupt_change_to_within_half_a_window():
     )
     samples = torch.where(time < 0.213, 1e-3 * hiss, torch.where(time < 0.567, hum, hiss))
     mels = FeatureExtractor(FeatureConfig())(samples.numpy()).mels.numpy()
+    landmarks = Landmarks(Inventory(["m", "s"]))
     for error in -3, 0, 3:
         found = landmarks(mels, np.array([0, 21 + error, 57 - error, 100]), np.array([0, 1, 2]))
-        assert found.tolist() == pytest.approx([0, 21.3, 56.7, 100], abs=0.8)
+        assert found.tolist() == pytest.approx([0, 21.3, 56.7, 100], abs=0.6)
+
+
+def test_a_word_keeps_its_fading_end():
+    time = torch.arange(16000) / 16000
+    decibels = -(200 * (time - 0.5)).clamp(0, 60)  # 30 dB down at 0.65 s
+    samples = torch.sin(2 * torch.pi * 500 * time) * 10 ** (decibels / 20)
+    mels = FeatureExtractor(FeatureConfig())(samples.numpy()).mels.numpy()
+    found = Landmarks(Inventory(["a"]))(mels, np.array([0, 50, 100]), np.array([1, 0]))
+    assert found[1] == pytest.approx(65, abs=2)
 
 
 def test_retiming_moves_the_edges_with_the_sounds():
