@@ -15,21 +15,21 @@ import torch
 from aligncli.acoustic.device import choose_device
 from aligncli.acoustic.encoder import DISTANCES, Distance
 from aligncli.acoustic.features import FRAME_RATE, LONGEST_BLOCK, Features
-from aligncli.acoustic.inventory import PAUSE, STATES
+from aligncli.acoustic.inventory import PAUSE
 from aligncli.acoustic.model import Model
 from aligncli.acoustic.model_file import BUNDLED, load_model, model_bytes
-from aligncli.acoustic.prior import beta_binomial_prior
 from aligncli.alignment import Alignment
 from aligncli.corpus import Audio
 from aligncli.errors import InputError, SetupError
 from aligncli.matching.assembly import assemble
+from aligncli.matching.attention import soft_attention
 from aligncli.matching.cutting import MAX_WORDS, Piece
-from aligncli.matching.graph import FIRST_KEY
 from aligncli.matching.matcher import Match, Matcher
 from aligncli.matching.mismatch import MismatchError, check_match
 from aligncli.matching.viterbi import NoPathError
-from aligncli.matching.words import Transcript, TranscriptReader, check_fit
+from aligncli.matching.words import NumberedText, WordNumbering, check_fit
 from aligncli.text import Labels, Lexicon, Pronunciation, looks_foreign, read_dictionary
+from aligncli.text.languages import ENGLISH
 from aligncli.threads import one_torch_thread
 
 Text = str | Sequence[str]
@@ -39,7 +39,7 @@ BATCH_FRAMES = {"cpu": 2_500, "cuda": 200_000}
 
 class _Job(NamedTuple):
     place: int  # in the caller's batch
-    transcript: Transcript
+    transcript: NumberedText
     duration: float
     features: Features
 
@@ -67,10 +67,19 @@ class Aligner:
             raise SetupError(f"the prior's weight must be 0 or more, not {prior_weight}")
         config = model.config
         self.model, self.language = model, language or config.language
-        self._options = entries, distance, variants, prior_weight, threads, language, phones, exact
+        self._options = {  # in the order of the parameters
+            "entries": entries,
+            "distance": distance or config.distance,
+            "variants": variants,
+            "prior_weight": prior_weight,
+            "threads": threads,
+            "language": self.language,
+            "phones": phones,
+            "exact": exact,
+        }
         dictionary = {**config.dictionary, **(entries or {})}
         self.lexicon = Lexicon(config.spelling, dictionary, config.phones, self.language, phones)
-        self._read = TranscriptReader(self.lexicon, model.inventory, variants == "first")
+        self._read = WordNumbering(self.lexicon, model.inventory, variants == "first")
         self.matcher = Matcher(model, distance or config.distance, prior_weight, exact=exact)
         self.threads = threads or torch.get_num_threads()  # within one long recording
 
@@ -98,7 +107,7 @@ class Aligner:
 
     def __reduce__(self) -> tuple:
         """Pickles the model and the options. Caches and text libraries start afresh."""
-        return type(self), (self.model, *self._options)
+        return type(self), (self.model, *self._options.values())
 
     @property
     def device(self) -> torch.device:
@@ -107,16 +116,7 @@ class Aligner:
     @cached_property
     def fingerprint(self) -> str:
         """Differs between two aligners if their results can."""
-        entries, _, variants, prior_weight, _, _, phones, exact = self._options
-        options = (
-            entries,
-            self.matcher.distance,
-            variants,
-            prior_weight,
-            self.language,
-            phones,
-            exact,
-        )
+        options = self._options | {"threads": None}
         return hashlib.sha256(model_bytes(self.model) + ascii(options).encode()).hexdigest()
 
     def align(
@@ -149,13 +149,11 @@ class Aligner:
         waiting: list[_Job] = []
         as_english: list[Text] = []  # each text, if it is read as English because none was named
         for place, (audio, text, *language) in enumerate(pairs):
-            as_english.append("" if any(language) or self.language != "en" else text)
+            as_english.append("" if any(language) or self.language != ENGLISH else text)
             try:
                 transcript = self._transcript(text, language[0] if language else None, audio)
-                if (
-                    audio.duration * FRAME_RATE > LONGEST_BLOCK
-                    or len(transcript.models) > MAX_WORDS
-                ):
+                is_long = audio.duration * FRAME_RATE > LONGEST_BLOCK
+                if is_long or len(transcript.models) > MAX_WORDS:
                     results[place] = self._align_long(audio, transcript)
                 else:
                     waiting.append(_Job(place, transcript, audio.duration, self._features(audio)))
@@ -170,21 +168,9 @@ class Aligner:
     def attention(
         self, audio: Audio, phones: Sequence[str], language: str | None = None
     ) -> np.ndarray:
-        """[10 ms frames, phones]: the soft attention, with the prior at the search's weight.
-
-        The pause competes too, so a row's sum is less than 1 where nobody speaks. A label that the
-        model has no phone for counts as a pause.
-        """
-        encoded = self.model.encode_one(self._features(audio).mels)
-        scores = self.matcher.scores(encoded, self.model.encoder.units())
-        by_phone = scores[:, FIRST_KEY:].reshape(len(scores), -1, STATES).logsumexp(2).cpu()
-        logits = torch.stack(
-            [by_phone[:, self._numbers(x, language)].amax(1) for x in [*phones, ""]], 1
-        )
-        if self.matcher.prior_weight and phones:
-            prior = beta_binomial_prior(torch.ones(len(logits)), len(phones))
-            logits[:, :-1] += self.matcher.prior_weight * prior
-        return logits.softmax(1)[:, :-1].numpy()
+        """[10 ms frames, phones]. A label that the model has no phone for counts as a pause."""
+        labels = [self._numbers(label, language) for label in phones]
+        return soft_attention(self.matcher, self._features(audio).mels, labels)
 
     def _numbers(self, label: str, language: str | None) -> list[int]:
         with suppress(InputError, KeyError):
@@ -192,7 +178,7 @@ class Aligner:
             return [known[phone] for phone in self.lexicon.model_phones(label, language)] or [PAUSE]
         return [PAUSE]
 
-    def _transcript(self, text: Text, language: str | None, audio: Audio) -> Transcript:
+    def _transcript(self, text: Text, language: str | None, audio: Audio) -> NumberedText:
         transcript = self._read(text, language)
         if transcript.models and not any(word.variants for word in transcript.models):
             raise InputError(
@@ -234,7 +220,7 @@ class Aligner:
         match = replace(self.matcher, exact=True).match_one(encoded, job.transcript.models)
         return self._whole(job, match)
 
-    def _align_long(self, audio: Audio, transcript: Transcript) -> Alignment:
+    def _align_long(self, audio: Audio, transcript: NumberedText) -> Alignment:
         from aligncli.matching.long import match_long
 
         chunks = audio.blocks(self.model.config.features.sample_rate)
@@ -242,7 +228,7 @@ class Aligner:
             matches, loudness = match_long(self.matcher, chunks, transcript.models, self.threads)
         return self._checked(transcript, assemble(transcript, matches, loudness, audio.duration))
 
-    def _checked(self, transcript: Transcript, alignment: Alignment) -> Alignment:
+    def _checked(self, transcript: NumberedText, alignment: Alignment) -> Alignment:
         if not self.matcher.exact:
             check_match(alignment, transcript.words)
         return alignment

@@ -37,13 +37,11 @@ LIBRISPEECH = SHARED / "data" / "librispeech_4h"
 
 def report(name, case, out):
     found = boundary_error(case / "reference", out)
-    phones, words = found["phones"], found["words"]
-    print(
-        f"{name}: phones {phones['mean_ms']:.1f} ms, {phones['<=20ms']:.1f}% within 20 ms; "
-        f"words {words['mean_ms']:.1f} ms, {words['<=50ms']:.1f}% within 50 ms; "
-        f"covered {phones['covered']:.1f}% and {words['covered']:.1f}%",
-        flush=True,
+    tiers = (
+        f"{tier} {x['mean_ms']:.1f} ms, {x['<=20ms']:.1f}% in 20 ms, {x['covered']:.1f}% covered"
+        for tier, x in found.items()
     )
+    print(f"{name}: {'; '.join(tiers)}", flush=True)
 
 
 def correct(path, reference):
@@ -59,8 +57,9 @@ def correct(path, reference):
 
 
 class Benchmarks:
-    def __init__(self, scratch, model):
-        self.scratch, self.model = scratch, ["--model", model] if model else []
+    def __init__(self, scratch, model, emodb):
+        self.scratch, self.emodb = scratch, emodb
+        self.model = ["--model", model] if model else []
 
     def new(self):
         return Path(tempfile.mkdtemp(dir=self.scratch)) / "new"
@@ -115,11 +114,30 @@ class Benchmarks:
         report(f"{name} (in at most {slowest:.0f} s)", TIMIT, out)
 
     def trained(self):
-        self.train("trained on librispeech_4h", LIBRISPEECH, TIMIT)
+        self.train("trained on librispeech_4h", LIBRISPEECH, TIMIT, "--from-scratch")
+
+    def prior(self):
+        """Its effect on `align`, and on training from nothing on the sample's own 4 minutes."""
+        for weight in 0, 0.1, 1:
+            self.align(f"--prior-weight {weight}", TIMIT, *self.model, "--prior-weight", weight)
+        for weight in 0, 1:
+            patch = f"from aligncli.training import losses; losses.PRIOR_WEIGHT = {weight}; "
+            for seed in range(2):
+                options = self.new(), "--from-scratch", "--seed", seed, "--effort", 0.5
+                run(*ALIGNCLI[:-1], patch + ALIGNCLI[-1], "train", TIMIT / "corpus", *options)
+                self.align(f"trained with a prior of weight {weight}", TIMIT, "--model", options[0])
+
+    def german(self):
+        """From letters, on 15 of EmoDB's sentences."""
+        (corpus := self.new()).mkdir()
+        for path in sorted((self.emodb / "corpus").rglob("*.wav"))[::10][:15]:
+            for file in path, path.with_suffix(".txt"):
+                shutil.copy(file, corpus)
+        self.train("German from letters", corpus, self.emodb, "--letters", *self.model)
 
     def presets(self):
         for encoder, distance in ("residual", "l2"), ("nemo", "l2"), ("delightful", "cosine"):
-            options = "--encoder", encoder, "--distance", distance
+            options = "--encoder", encoder, "--distance", distance, "--from-scratch"
             self.train(
                 f"{encoder}, {distance}, on its own 4 min", TIMIT / "corpus", TIMIT, *options
             )
@@ -141,14 +159,15 @@ class Benchmarks:
 
 
 def main():
-    names = ["bundled", "adapted", "corrected", "trained", "presets", "letters"]
+    names = ["bundled", "adapted", "corrected", "trained", "prior", "presets", "letters", "german"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=names, default=names)
+    parser.add_argument("--only", nargs="+", choices=names, default=names[:-1])
+    parser.add_argument("--emodb", type=Path, help="laid out as corpus/ and reference/, for german")
     parser.add_argument("--model", type=Path, help="in place of the bundled one")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for name in options.only:
-            getattr(Benchmarks(Path(scratch), options.model), name)()
+            getattr(Benchmarks(Path(scratch), options.model, options.emodb), name)()
 
 
 if __name__ == "__main__":

@@ -58,7 +58,7 @@ class Benchmarks:
         print(line, flush=True)
 
     def corpus(self):
-        self.report("align test-clean", self.folder, self.align(self.folder), target=3)
+        self.report("align test-clean", self.folder, self.align(self.folder), target=5)
         score = run(*ALIGNCLI, "score", self.folder, "--device", self.device)
         self.report("score test-clean", self.folder, score)
 
@@ -78,7 +78,7 @@ class Benchmarks:
     def hour(self):
         hour = harder_cases(self.scratch / "cases") / "hour" / "corpus"
         self.align(hour)  # compiles the one kernel that short files do not use
-        self.report("one hour", hour, self.align(hour), target=4)
+        self.report("one hour", hour, self.align(hour), target=7)
         ten = self.scratch / "ten"
         ten.mkdir()
         samples, rate = soundfile.read(hour / "hour.flac", dtype="int16")
@@ -114,7 +114,7 @@ class Benchmarks:
         if has_mfa():
             theirs = median(lambda: mfa(EXAMPLE.parent, self.out(), EXAMPLE))
             line += f"; mfa align_one {theirs:.2f} s"
-        print(line, "[at most 1 s more than the imports, and less than MFA]")
+        print(line, "[at most 0.5 s more than the imports, and less than MFA]")
         uncompiled = os.environ | {"NUMBA_CACHE_DIR": str(self.out())}
         first = run(*ALIGNCLI, "align", EXAMPLE, self.out(), env=uncompiled)
         print(f"the same with nothing compiled yet: {first.seconds:.2f} s [10]")

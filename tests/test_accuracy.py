@@ -3,9 +3,10 @@
 import json
 import subprocess
 import sys
-from statistics import mean
 
 import pytest
+
+from aligncli.corpus import read_corpus
 
 
 def tool(shared, name, *arguments):
@@ -24,10 +25,10 @@ def cases(shared, tmp_path_factory):
 @pytest.mark.parametrize(
     "case, distance, phones, words",
     [
-        ("clean", "l2", 11, 15.5),
-        ("clean", "cosine", 11, 15.5),
-        ("noisy", "l2", 15, 21),
-        ("telephone", "l2", 13, 18.5),
+        ("clean", "l2", 9.7, 14.9),
+        ("clean", "cosine", 9.7, 14.9),
+        ("noisy", "l2", 11.3, 17.2),
+        ("telephone", "l2", 10.1, 15.2),
     ],
 )
 def test_mean_error(cli, shared, cases, tmp_path, case, distance, phones, words):
@@ -40,9 +41,17 @@ def test_mean_error(cli, shared, cases, tmp_path, case, distance, phones, words)
 
 
 def test_a_loose_transcript_keeps_its_spoken_words_and_loses_the_others(aligner, cases):
-    corpus, reported, lost = cases / "loose" / "corpus", [], []
+    corpus = cases / "loose" / "corpus"
     for name, never in json.loads((cases / "loose" / "unspoken.json").read_text()).items():
         result = aligner.align(corpus / f"{name}.flac", (corpus / f"{name}.txt").read_text())
-        for word in (word for word in result.words if word.index is not None):
-            (reported if word.index in never else lost).append(not word.phones)
-    assert mean(reported) >= 0.9 and mean(lost) <= 0.02
+        unspoken = {word.index for word in result.unspoken}
+        assert len(unspoken & set(never)) >= 0.9 * len(never)
+        assert len(unspoken - set(never)) <= 0.02 * len(result.words)
+
+
+def test_a_chapter_is_found_in_its_book(aligner, shared):
+    (recording,) = read_corpus(shared / "data" / "cases" / "chapter_of_book")
+    result = aligner.align(recording.audio_path, recording.utterances[0].text)
+    spoken = [word for word in result.words if word.phones and word.index is not None]
+    assert len(spoken) == 40
+    assert (spoken[0].start, spoken[-1].end) == pytest.approx((0.41, 16.10), abs=0.1)

@@ -1,12 +1,16 @@
 """The Python API with the bundled model, on the synthetic example."""
 
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 
 from aligncli import Aligner, InputError, SetupError
 from aligncli.corpus import Audio
+from aligncli.outputs.report import guesses
+from aligncli.training.music import synthesise_music
 
 RATE = 16000
 NAMES = ["harbour", "record", "maps", "wind"]
@@ -63,10 +67,14 @@ def test_other_scores_find_nearly_the_same_times(aligner, said, options):
     assert other.fingerprint != aligner.fingerprint
 
 
-def test_a_heavy_prior_evens_out_the_phones(aligner, said):
-    heavy = Aligner.load(device="cpu", prior_weight=10)
-    found, usual = (a.align(*said["wind"], RATE).phones for a in (heavy, aligner))
-    assert np.std([p.end - p.start for p in found]) < np.std([p.end - p.start for p in usual])
+def test_a_heavy_prior_draws_the_phones_to_an_even_pace(aligner, said):
+    def unevenness(chosen):
+        result = chosen.align(*said["wind"], RATE)
+        middles = [(p.start + p.end) / 2 for p in result.phones]
+        return np.abs(middles - np.linspace(0, result.duration, len(middles) + 2)[1:-1]).mean()
+
+    heavy = Aligner.load(device="cpu", prior_weight=100, exact=True)
+    assert unevenness(heavy) < 0.75 * unevenness(aligner)
 
 
 def test_the_audio_picks_a_heteronym_unless_the_first_is_asked_for(aligner, said):
@@ -166,7 +174,8 @@ def test_a_single_word_is_aligned_like_any_other(aligner, said):
         ("wind", "She paid for three old maps of the northern coast", "does not match the audio"),
         ("wind", "a sudden gust " * 40, "does not match the audio"),
         ("wind", " ... ", "no words"),
-        ("wind", "Съешь же ещё этих мягких булок", "train --letters"),
+        ("wind", "Съешь же ещё этих мягких булок", "--language"),
+        ("wind", "Nous avons mangé des pommes dans le jardin derrière la maison", "--language"),
         (np.zeros(RATE), "hello there", "does not match the audio"),
         (np.ones(50), "[noise]", "too long for its audio"),
     ],
@@ -209,7 +218,7 @@ def test_attention_follows_the_alignment(aligner, said):
     )
     peaks = attention[[int((p.start + p.end) * 50) for p in phones]].argmax(1)
     names = np.array([phone.label.rstrip("012") for phone in phones])
-    assert np.mean(names[peaks] == names) > 0.8 and attention[:5].sum() < 0.5
+    assert np.mean(names[peaks] == names) > 0.8 and attention[5:15].max() < 0.2
 
 
 def test_attention_has_the_prior_only_if_the_search_had(aligner, said):
@@ -220,6 +229,107 @@ def test_attention_has_the_prior_only_if_the_search_had(aligner, said):
         Aligner.load(device="cpu", prior_weight=1).attention(audio, labels)[:100].sum(0)
     )
     assert first > 2 * last
+
+
+def tune(seconds, seed=100):
+    music = synthesise_music(seconds, RATE, np.random.default_rng(seed))
+    return music / music.std()
+
+
+@pytest.mark.parametrize("lead", [8, 50])  # within one block, and beyond it
+@pytest.mark.parametrize("sound, gain", [(tune, 1), (lambda seconds: quiet(seconds) / 1e-4, 0.03)])
+def test_no_word_strays_into_music_or_an_empty_room(aligner, said, sound, gain, lead):
+    samples, text = said["wind"]
+    background = sound(2 * lead) * gain * samples.std()
+    result = aligner.align(np.insert(background, lead * RATE, samples), text, RATE)
+    wanted = times(aligner.align(samples, text, RATE).words, lead)
+    assert times(written(result)) == pytest.approx(wanted, abs=0.06)
+    assert result.status == "ok" and not result.untranscribed
+
+
+def test_a_take_with_no_speech_is_hardly_ever_ok(aligner):
+    takes = [quiet(2), quiet(2) * 1000, *(tune(2, seed) for seed in range(100, 106))]
+    words = "a", "the", "yes", "hello", "no more"
+    results = aligner.align_batch((Audio.from_samples(x, RATE), w) for x in takes for w in words)
+    assert np.mean([getattr(result, "status", "") == "ok" for result in results]) <= 0.025
+
+
+def test_a_drawn_out_vowel_keeps_its_word(aligner, said):
+    samples, text = said["wind"]
+    plain = aligner.align(samples, text, RATE).words
+    vowel = plain[2].phones[1]
+    middle, length = round((vowel.start + vowel.end) / 2 * RATE), 640
+    grain = samples[middle - length // 2 : middle + length // 2]
+    period = 80 + np.correlate(grain, grain, "full")[length + 79 : length + 250].argmax()
+    held = np.tile(samples[middle : middle + period], 2 * RATE // period)
+    result = aligner.align(np.insert(samples, middle, held), text, RATE)
+    wanted = plain[2].start, plain[2].end + len(held) / RATE
+    assert times(result.words[2:3]) == pytest.approx(wanted, abs=0.03)
+
+
+def test_a_name_that_is_pronounced_wrongly_takes_its_time(aligner, said):
+    samples, text = said["harbour"]
+    words, right = text.split(), aligner.align(samples, text, RATE).words
+    words[3:7] = "Siobhan", "Niamh", "Mkhitaryan", "Szczesnyk"
+    result = aligner.align(samples, " ".join(words), RATE)
+    name = written(result)[3:7]
+    assert not result.unspoken and min(word.confidence for word in name) < 0.5
+    assert (name[0].start, name[-1].end) == pytest.approx((right[3].start, right[6].end), abs=0.15)
+    assert "mkhitaryan" in "".join(guesses(result))
+
+
+@pytest.mark.parametrize("pages", [1, 100])
+def test_a_sentence_is_found_in_far_more_text(aligner, said, pages):
+    pool = [word for word in text_of(said, ["record", "maps", "wind"]).split() if word.isalpha()]
+    page = " ".join(np.random.default_rng(0).choice(pool, 80 * pages))
+    samples, text = said["harbour"]
+    result = aligner.align(samples, f"{page}. {text} {page}", RATE)
+    spoken = [word for word in written(result) if word.phones]
+    assert [word.index - 80 * pages for word in spoken] == list(range(15))
+    assert times(spoken) == pytest.approx(times(aligner.align(samples, text, RATE).words), abs=0.02)
+
+
+def test_a_clip_cut_tightly_round_a_short_word_aligns(aligner, said):
+    for samples, text in said.values():
+        for word in aligner.align(samples, text, RATE).words:
+            if len(word.phones) <= 3 and sum(p.label[-1].isdigit() for p in word.phones) == 1:
+                clip = samples[round(word.start * RATE) : round(word.end * RATE)]
+                (found,) = written(aligner.align(clip, word.word, RATE))
+                (vowel,) = (p for p in word.phones if p.label[-1].isdigit())
+                assert found.start < (vowel.start + vowel.end) / 2 - word.start < found.end
+
+
+@pytest.mark.parametrize("repeats", [1, 20])
+def test_exact_times_every_word_and_rejects_nothing(said, repeats):
+    samples, text = joined(said, ["wind"] * repeats), text_of(said, ["harbour"] * repeats)
+    result = Aligner.load(device="cpu", exact=True).align(samples, text, RATE)
+    assert not result.unspoken and not result.untranscribed
+    assert np.mean([word.doubtful for word in written(result)]) > 0.7
+
+
+def test_exact_refuses_only_what_nobody_could_say_in_the_time(said):
+    with pytest.raises(InputError, match="too long for its audio"):
+        Aligner.load(device="cpu", exact=True).align(said["wind"][0], "a sudden gust " * 40, RATE)
+
+
+def test_labels_may_be_ipa_and_a_batch_may_mix_languages(aligner, said):
+    samples, text = said["wind"]
+    usual = aligner.align(samples, text, RATE)
+    ipa = Aligner.load(device="cpu", phones="ipa").align(samples, text, RATE)
+    assert times(ipa.phones) == times(usual.phones) and ipa.words[2].phones[1].label == "ʌ"
+    audio = Audio.from_samples(samples, RATE)
+    written_in_ipa = "ə sʌdn̩ ɡʌsːt əv wɪnd bluː ðə pʰe͡ɛpɚz ɔf ðə kɪtʃən te͡ɛbəl"
+    english, other = aligner.align_batch([(audio, text), (audio, written_in_ipa, "ipa")])
+    assert [p.label for p in other.words[7].phones] == ["pʰ", "e͡ɛ", "p", "ɚ", "z"]
+    assert np.abs(np.subtract(times(other.words), times(english.words))).mean() < 0.01
+
+
+def test_aligning_does_not_import_librosa(example):
+    code = (
+        "import sys, aligncli; aligncli.Aligner.load().align(sys.argv[1], 'a sudden gust of wind');"
+        "sys.exit('librosa' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code, example / "wind.flac"]).returncode == 0
 
 
 class TestLongRecordings:
@@ -235,15 +345,14 @@ class TestLongRecordings:
             t for name, at in zip(self.ORDER, offsets, strict=False) for t in times(alone[name], at)
         ]
         errors = np.abs(np.subtract(times(result.words), wanted))
-        assert result.status == "ok" and errors.mean() < 0.004 and np.mean(errors < 0.05) > 0.98
+        assert result.status == "ok" and errors.mean() < 0.004 and errors.max() < 0.1
 
     @pytest.mark.parametrize("repeats", [5, 30])  # within one search, and beyond it
     def test_one_sentence_is_found_among_minutes_of_other_speech(self, aligner, said, repeats):
         others = joined(said, ["harbour", "record", "maps"] * repeats)
         result = aligner.align(np.r_[others, said["wind"][0], others], said["wind"][1], RATE)
         wanted = times(aligner.align(*said["wind"], RATE).words, len(others) / RATE)
-        errors = np.sort(np.abs(np.subtract(times(written(result)), wanted)))
-        assert errors[-2] < 0.05 and errors[-1] < 0.2  # the closure in "blew" can pass for a pause
+        assert times(written(result)) == pytest.approx(wanted, abs=0.05)
         assert sum(w.end - w.start for w in result.untranscribed) > 1.6 * len(others) / RATE
 
     @pytest.mark.parametrize("seed", range(3))

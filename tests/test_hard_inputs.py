@@ -5,8 +5,9 @@ import pytest
 import soundfile
 from saving import encode, lay_out, short_textgrid
 
-from aligncli.corpus import Audio, read_corpus, read_text
+from aligncli.corpus import Audio, read_corpus
 from aligncli.errors import InputError
+from aligncli.files import read_text
 
 
 def edges(alignment):

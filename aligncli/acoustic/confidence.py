@@ -8,7 +8,7 @@ from torch import nn
 
 from aligncli.acoustic.inventory import STATES
 
-FEATURES = 18
+FEATURES = 21
 
 
 class PhoneFits(NamedTuple):
@@ -48,6 +48,12 @@ def word_features(phones: PhoneFits, firsts: np.ndarray, pauses: np.ndarray) -> 
         *(peaks[2] / 10, pauses[:-1] / 20, pauses[1:] / 20),
         # A wrong neighbour spoils its fit too, and a word alone has none to vouch for it.
         *(np.maximum(padded[:-2], padded[2:]), np.full(words, 4 / words)),
+        # Fast speech squeezes right words too.
+        *(
+            np.full(words, frames.mean()),
+            word_deficit * length / 10,
+            np.full(words, word_deficit.mean()),
+        ),
     ]
     return np.log1p(np.stack(features, 1).clip(0), dtype=np.float32)
 

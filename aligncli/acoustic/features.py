@@ -50,7 +50,7 @@ class FeatureExtractor(nn.Module):
         super().__init__()
         self.config, self.hop = config, config.sample_rate // SUBFRAME_RATE
         if filterbank is None:
-            from aligncli.filterbank import filterbank as mel_filters
+            from aligncli.mel_filters import mel_filters
 
             rate = config.sample_rate
             shape = rate, config.window, config.bands, config.lowest_hz, rate / 2

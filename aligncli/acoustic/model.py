@@ -14,6 +14,7 @@ from aligncli.acoustic.features import SUBFRAMES, FeatureConfig, FeatureExtracto
 from aligncli.acoustic.inventory import STATES, Inventory
 from aligncli.acoustic.layers import receptive_field
 from aligncli.acoustic.packing import Span, frame_spans, pack
+from aligncli.acoustic.precision import mixed_precision
 from aligncli.acoustic.refiner import Refiner, RefinerConfig
 from aligncli.text import Pronunciation, Spelling
 
@@ -32,6 +33,7 @@ class ModelConfig:
     refiner: RefinerConfig = RefinerConfig()
     costs: SearchCosts = SearchCosts()
     confidence: tuple[int, int] = FEATURES, 24  # the confidence model's inputs and hidden units
+    mixed_precision: bool = True  # whether its networks may run in bfloat16
     language: str = "en"  # of a transcript that names none
     languages: Sequence[str] = ()  # that it was trained on, where its corpus named them
     origin: str = ""  # a hash of the command, base model and corpus path that made it
@@ -72,8 +74,10 @@ class Model(nn.Module):
     def encode(self, mels: Sequence[torch.Tensor]) -> tuple[torch.Tensor, list[Span]]:
         """[frames, queries and refiner features] for a batch, and each utterance's rows."""
         packed, spans = self.pack(mels)
-        queries = self.encoder.queries(packed)
-        return torch.cat([queries, self.refiner.features(packed, queries)], 1), spans
+        with mixed_precision(self.device, self.config.mixed_precision):
+            queries = self.encoder.queries(packed)
+            encoded = torch.cat([queries, self.refiner.features(packed, queries)], 1)
+        return encoded.float(), spans
 
     def encode_one(self, mels: torch.Tensor) -> torch.Tensor:
         encoded, (span,) = self.encode([mels])

@@ -16,7 +16,7 @@ from aligncli.errors import SetupError
 from aligncli.weights import PRETRAINED, Header, Tensors, read_weights, weights_bytes
 
 FORMAT_VERSION = 2
-BUNDLED = PRETRAINED / "english.safetensors"
+BUNDLED = PRETRAINED / "aligner.safetensors"
 Config = TypeVar("Config")
 
 # Format 1 left these settings to the code of its day.
@@ -27,11 +27,14 @@ _FORMAT_1: Header = {
     },
     "refiner": {"width": 40, "dilations": (1, 2, 1), "pair_width": 96, "max_shift": 6},
     "costs": {
-        "pause": 3.0, "long_pause": 0.0, "long_pause_after_phrase": 0.0, "long_pause_gain": 0.0,
+        "pause": 3.0, "long_pause": 0.0, "long_pause_after_phrase": 0.0,
+        "long_pause_after_short_word": 0.0, "long_pause_gain": 0.0,
         "hurry": 4.0, "filler": 40.0, "outer_filler": 30.0, "tagged_filler": 10.0,
         "filler_frame": 2.5, "filler_pause": 0.3, "skip": 40.0, "skipped_word": 1.0,
+        "speech_nll": 2.0,
     },
     "confidence": (10, 16),
+    "mixed_precision": False,
     "language": "en",
     "languages": (),
     "origin": "",

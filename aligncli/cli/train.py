@@ -44,8 +44,9 @@ def train(
     from aligncli.acoustic.model_file import BUNDLED
     from aligncli.cli.running import tell
     from aligncli.text import read_dictionary
+    from aligncli.training.design import Design
     from aligncli.training.target import claim
-    from aligncli.training.train import Design, train
+    from aligncli.training.train import train
 
     from_scratch = from_scratch or encoder != "residual" or speaker
     if model and from_scratch:

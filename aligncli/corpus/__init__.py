@@ -4,7 +4,6 @@ from aligncli.corpus.audio import Audio
 from aligncli.corpus.layouts import read_corpus
 from aligncli.corpus.records import Failure, Input, Recording, Utterance
 from aligncli.corpus.tiers import read_textgrid
-from aligncli.files import read_text
 
 __all__ = [
     "Audio",
@@ -13,6 +12,5 @@ __all__ = [
     "Recording",
     "Utterance",
     "read_corpus",
-    "read_text",
     "read_textgrid",
 ]

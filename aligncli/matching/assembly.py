@@ -10,14 +10,14 @@ from aligncli.alignment import NOISE, AlignedWord, Alignment, Phone
 from aligncli.matching.cutting import Piece
 from aligncli.matching.matcher import Match
 from aligncli.matching.other_sounds import add_other_sounds
-from aligncli.matching.words import Spoken, Transcript, is_tag
+from aligncli.matching.words import NumberedText, Spoken, is_tag
 from aligncli.text import Word
 
 Segment = tuple[int, float, float, float, float]  # phone number, start, end, distance, posterior
 
 
 def assemble(
-    transcript: Transcript,
+    transcript: NumberedText,
     matches: Sequence[tuple[Piece, Match]],
     loudness: np.ndarray,
     duration: float,

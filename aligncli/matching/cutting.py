@@ -104,6 +104,7 @@ class Cutter:
         changes = np.flatnonzero(np.diff(middle[spoken]))
         if len(changes) < IN_A_ROW - 1:
             return None
+        changes = changes[1:-1]  # the outermost words may be in some other sound
         best = changes[np.diff(spoken)[changes].argmax()]
         at = (spoken[best] + 1 + spoken[best + 1]) // 2
         return Cut(window.start + first + int(at), int(middle[spoken[best + 1]]))

@@ -15,7 +15,6 @@ from aligncli.matching.words import WordModel
 
 DECOYS = 16
 MIN_PHONES = 8  # fewer cannot be put in enough different orders
-SIGNIFICANT = 3.0  # standard deviations above the decoys, which 1 wrong text in 200 reaches
 
 
 @dataclass(frozen=True)
@@ -25,16 +24,20 @@ class Forcer:
     costs: SearchCosts
     prior_weight: float = 0.0
 
-    def force(self, frames: range, words: Sequence[WordModel]) -> Path:
-        """With no way round any of the words."""
-        graph = build_graph(words, self.units, self.costs, exact=True, hurried=True)
-        return viterbi(self.scores, [(frames.start, frames.stop)], [graph], self.prior_weight)[0]
+    def force(self, path: Path, frames: range, words: Sequence[WordModel], which: range) -> None:
+        """Replace those frames of the path, with no way round any of those words."""
+        text = words[which.start : which.stop]
+        graph = build_graph(text, self.units, self.costs, exact=True, hurried=True)
+        (forced,) = viterbi(self.scores, [(frames.start, frames.stop)], [graph], self.prior_weight)
+        forced.word_indices[forced.word_indices >= 0] += which.start
+        for column, values in zip(path, forced, strict=True):
+            column[frames] = values
 
-    def beats_chance(self, frames: range, words: Sequence[WordModel]) -> bool:
+    def beats_chance(self, frames: range, words: Sequence[WordModel], deviations: float) -> bool:
         """A permutation test, which tells a poor reading of these words from other words.
 
-        A decoy is the same phones, cut at random and joined in another order. So it suffers as
-        much from an accent or from noise, and its syllables are as natural.
+        The words must score so many standard `deviations` above their decoys. A decoy is the same
+        phones, cut at random and joined in another order, so it suffers as much from an accent.
         """
         lengths = [min(map(len, word.variants), default=0) for word in words]
         phones = np.array([p for w in words for p in min(w.variants, key=len, default=())], int)
@@ -56,4 +59,4 @@ class Forcer:
             table[np.arange(len(table)), viterbi(scores, every, [graph])[0].keys].sum(dtype=float)
             for graph in graphs
         )
-        return bool(own - np.mean(decoys) > SIGNIFICANT * np.std(decoys, ddof=1) + 1)
+        return bool(own - np.mean(decoys) > deviations * np.std(decoys, ddof=1) + 1)

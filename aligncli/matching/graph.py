@@ -16,6 +16,7 @@ SILENCE, FILLER, SKIP = -1, -2, -3
 # The scores' columns: one for any speech, one for a long pause, and then the units' keys.
 FILLER_KEY, LONG_PAUSE_KEY, FIRST_KEY = 0, 1, 2
 START = -1  # stands for the node before the first frame
+SHORT_WORD = 3  # phones, as most function words have at most
 NODES_BETWEEN_WORDS = STATES + 3  # at most: a pause, a long pause, a filler and a skip
 
 
@@ -55,21 +56,13 @@ def build_graph(
             for hop in (2**power for power in range((index & -index).bit_length())):
                 graph.connect([skips[index - hop]], node, hop * costs.skipped_word)
             skips.append(node)
-        # The end of a piece of a long recording may be inside a phrase too.
-        in_phrase = (before and not before.ends_phrase) or (after and not after.starts_phrase)
-        if before and after:
-            pause_cost, filler_cost, long_cost = (
-                costs.pause,
-                costs.filler,
-                costs.long_pause_after_phrase,
-            )
-        else:
-            pause_cost, filler_cost, long_cost = 0.0, costs.outer_filler, 0.0
+        inner = before and after
         first, pause = graph.add_pause(
-            position + (after is None), costs.long_pause if in_phrase else long_cost
+            position + (after is None), _long_pause(before, after, costs)
         )
-        graph.connect(exits, first, pause_cost)
+        graph.connect(exits, first, costs.pause if inner else 0)
         graph.connect(skip + filler, first, 0)
+        filler_cost = costs.filler if inner else costs.outer_filler
         for node in filler:
             graph.connect(
                 [*exits, *skip, pause], node, costs.tagged_filler if tagged else filler_cost
@@ -84,6 +77,17 @@ def build_graph(
             exits = [last for _, last in chains]
             position += len(after.variants[0]) if after.variants else 1
     return graph.finish(exits)
+
+
+def _long_pause(before: WordModel | None, after: WordModel | None, costs: SearchCosts) -> float:
+    """Its cost between two words. The end of a piece of a recording may be inside a phrase too."""
+    if before and not before.ends_phrase:
+        phones = before.min_frames() // STATES
+        shortness = 1 if phones < SHORT_WORD else 0.4 * (phones == SHORT_WORD)
+        return costs.long_pause + shortness * costs.long_pause_after_short_word
+    if after and not after.starts_phrase:
+        return costs.long_pause
+    return costs.long_pause_after_phrase if before and after else 0.0
 
 
 def count_nodes(word: WordModel) -> int:

@@ -13,8 +13,6 @@ from aligncli.matching.graph import FILLER
 from aligncli.matching.paths import Segments
 from aligncli.matching.words import WordModel
 
-SPEECH_NLL = 2.0  # of a pause, above which a frame is speech: a pause's posterior is under 14%
-
 
 class Judgement(NamedTuple):
     distances: np.ndarray  # [segments]
@@ -44,6 +42,6 @@ def judge(
         phone_fits = PhoneFits(frames[spoken], deficit[spoken], nll[spoken], pause_nll[spoken])
         features = word_features(phone_fits, firsts, np.where(breaks, 0, pauses))
     odds = model.confidence(torch.from_numpy(features).to(model.device))
-    untranscribed = (indices == FILLER).repeat(frames) & (fits[3] > SPEECH_NLL)
+    untranscribed = (indices == FILLER).repeat(frames) & (fits[3] > model.config.costs.speech_nll)
     posteriors, confidences = np.exp(-nll).clip(max=1), odds.sigmoid().cpu().numpy()
     return Judgement(distance.clip(0), posteriors, words, features, confidences, untranscribed)

@@ -20,6 +20,8 @@ from aligncli.matching.skips import settle_skips
 from aligncli.matching.viterbi import viterbi
 from aligncli.matching.words import WordModel, min_frames
 
+TEXT_DEVIATIONS = 3.0  # above chance, which almost no foreign transcript reaches
+
 
 class Match(NamedTuple):
     """An utterance's `Segments`, with refined edges, and how well they fit."""
@@ -66,7 +68,7 @@ class Matcher:
     def beats_chance(self, encoded: torch.Tensor, words: Sequence[WordModel]) -> bool:
         units = self.model.encoder.units()
         forcer = Forcer(self.scores(encoded, units), units, self.model.config.costs)
-        return forcer.beats_chance(range(len(encoded)), words)
+        return forcer.beats_chance(range(len(encoded)), words, TEXT_DEVIATIONS)
 
     def scores(self, encoded: torch.Tensor, units: Units) -> torch.Tensor:
         return emission_scores(self.model, encoded, units, self.distance)

@@ -16,7 +16,8 @@ BELOW_SPEECH, ABOVE_BACKGROUND = 6.0, 15.0  # decibels
 MIN_NOISE = 12  # a click is shorter
 MAX_NOISE = 300  # in one gap; more is a background, such as music, and stays a pause
 MIN_SPEECH = 4  # a skip leaves less than this behind
-MIN_UNTRANSCRIBED = 12  # less is a breath or a smack of the lips
+MIN_UNTRANSCRIBED = 6  # of speech; less is a smack of the lips
+MIN_SAID_ALONE = 18  # far from other words; less is a note of music that resembles a vowel
 BRIDGE = 50  # of quiet, which do not end a sound
 TOUCHING = 3  # between a sound and a word, which are too few to be a pause
 TAG_SPEECH = 200  # that one tag may stand for: a cough or a few inaudible words, not a sentence
@@ -105,7 +106,7 @@ class _Gap(NamedTuple):
         """Its unspoken words and tags in their order, among the sounds that no tag names."""
         count = sum(word.index in tags for word in untimed)
         named, unnamed = self._share(sounds, count) if count else ([], sounds)
-        noises = [sound for sound in unnamed if sound.speech < MIN_UNTRANSCRIBED]
+        noises = [sound for sound in unnamed if not self._is_speech(sound)]
         if sum(sound.end - sound.start + BRIDGE for sound in noises) > MAX_NOISE:
             unnamed = [sound for sound in unnamed if sound not in noises]
         others = [word for sound in unnamed if (word := self._unnamed(sound))]
@@ -143,8 +144,12 @@ class _Gap(NamedTuple):
     def _sound(self, start: int, end: int) -> Sound:
         return Sound(start, end, int(self.speech[start:end].sum()))
 
+    def _is_speech(self, sound: Sound) -> bool:
+        distance = min(sound.start - self.start * FRAME_RATE, self.end * FRAME_RATE - sound.end)
+        return sound.speech >= (MIN_UNTRANSCRIBED if distance < BRIDGE else MIN_SAID_ALONE)
+
     def _unnamed(self, sound: Sound) -> AlignedWord | None:
-        is_speech = sound.speech >= MIN_UNTRANSCRIBED
+        is_speech = self._is_speech(sound)
         label, confidence = (UNTRANSCRIBED, 0.0) if is_speech else (NOISE_WORD, 1.0)
         phones = self._phones(sound, confidence)
         return AlignedWord(label, None, None, phones, None, confidence) if phones else None

@@ -15,6 +15,7 @@ MAX_RESTORED_WORDS = 30  # which bounds the work: a longer passage would have ma
 MIN_ISLAND_PHONES = 12  # that are believed in the midst of an unspoken passage
 # How many times their least length skipped words may take, at 20 ms a phone.
 WRONG_WORD_STRETCH, PASSAGE_STRETCH = (0.5, 15), (1.5, 10)
+PASSAGE_DEVIATIONS = 4.5  # high, as one sentence in place of another often shares a word with it
 MIN_FILLER_FRAMES = 12  # a skip takes a few even where nothing was said
 
 
@@ -27,10 +28,7 @@ def settle_skips(path: Path, words: Sequence[WordModel], forcer: Forcer) -> None
     for gap, skipped in list(_gaps(indices, len(words))):
         text, speech = words[skipped.start : skipped.stop], int((indices[gap] != SILENCE).sum())
         if text and speech and _were_spoken(text, gap, speech, forcer):
-            forced = forcer.force(gap, text)
-            forced.word_indices[forced.word_indices >= 0] += skipped.start
-            for column, values in zip(path, forced, strict=True):
-                column[gap] = values
+            forcer.force(path, gap, words, skipped)
     _absorb_skips(path)
     between_words = (indices[1:] < 0) & (indices[1:] == indices[:-1])
     path.opens[1:] &= ~between_words
@@ -47,7 +45,7 @@ def _were_spoken(words: Sequence[WordModel], gap: range, speech: int, forcer: Fo
     ordinary = sum(not word.unusual for word in words)
     if len(words) <= MAX_WRONG_WORDS or ordinary <= min(MAX_WRONG_WORDS, len(words) / 2):
         return True
-    return forcer.beats_chance(gap, words)
+    return forcer.beats_chance(gap, words, PASSAGE_DEVIATIONS)
 
 
 def _gaps(indices: np.ndarray, words: int) -> Iterator[tuple[range, range]]:
@@ -60,15 +58,15 @@ def _gaps(indices: np.ndarray, words: int) -> Iterator[tuple[range, range]]:
 def _drop_islands(path: Path, words: int) -> None:
     """Of a long unspoken passage, a word or two will always resemble some other speech."""
     indices = path.word_indices
-    stretches = [slice(*run) for run in runs(indices >= SILENCE)]
-    spoken = [(s, inside) for s in stretches if len(inside := indices[s][indices[s] >= 0])]
-    lasts, firsts = [-1] + [x[-1] for _, x in spoken], [x[0] for _, x in spoken] + [words]
-    skipped = [first - last - 1 for first, last in zip(firsts, lasts, strict=True)]
-    for (stretch, _), before, after in zip(spoken, skipped, skipped[1:], strict=False):
-        phones = (path.opens[stretch] & (indices[stretch] >= 0)).sum()
-        surrounded = min(before, after) > 0 and before + after > 2 * MAX_WRONG_WORDS
-        if surrounded and phones < MIN_ISLAND_PHONES:
-            indices[stretch], path.phones[stretch], path.keys[stretch] = FILLER, PAUSE, FILLER_KEY
+    phones = np.bincount(indices[path.opens & (indices >= 0)], minlength=words)
+    spoken = runs(phones > 0)
+    ends_before, starts_after = [0, *(x[1] for x in spoken)], [*(x[0] for x in spoken[1:]), words]
+    for (first, end), previous, following in zip(spoken, ends_before, starts_after, strict=False):
+        before, after = first - previous, following - end
+        surrounded = min(before, after) > 0 and before + after > MAX_WRONG_WORDS
+        if surrounded and phones[first:end].sum() < MIN_ISLAND_PHONES:
+            island = (indices >= first) & (indices < end)
+            indices[island], path.phones[island], path.keys[island] = FILLER, PAUSE, FILLER_KEY
 
 
 def _absorb_skips(path: Path) -> None:

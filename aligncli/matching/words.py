@@ -46,7 +46,7 @@ class Spoken(NamedTuple):
     lengths: tuple[int, ...]  # how many of the model's phones each of its labels takes
 
 
-class Transcript(NamedTuple):
+class NumberedText(NamedTuple):
     words: Sequence[Word]
     models: list[WordModel]  # for the words that are not tags
     indices: list[int]  # of each model's word
@@ -57,18 +57,18 @@ def is_tag(word: Word) -> bool:
     return not (word.pronunciations or word.guessed)
 
 
-class TranscriptReader:
-    """Turns text into a `Transcript` for one model."""
+class WordNumbering:
+    """Turns text into a `NumberedText` for one model."""
 
     def __init__(self, lexicon: Lexicon, inventory: Inventory, citation_only: bool = False) -> None:
         self.lexicon, self.inventory, self.citation_only = lexicon, inventory, citation_only
         self._choices = lru_cache(100_000)(self._number)
 
-    def __call__(self, text: str | Sequence[str], language: str | None = None) -> Transcript:
+    def __call__(self, text: str | Sequence[str], language: str | None = None) -> NumberedText:
         words = self.lexicon.words(text, language)
         if not words:
             raise InputError("the transcript has no words")
-        transcript = Transcript(words, [], [], [])
+        transcript = NumberedText(words, [], [], [])
         tags = [False, *map(is_tag, words), False]
         for index, word in enumerate(words):
             if tags[index + 1]:

@@ -39,7 +39,7 @@ from aligncli.training.training_set import TrainingSet, open_training_set
 # Steps grow as the root of the speech's length, because more would overfit a little of it.
 STEPS_FOR_A_MINUTE, MAX_STEPS, RATES = 110, 300, (2e-3, 5e-5)
 HELD_OUT, MAX_HELD_OUT = 8, 200  # one example in so many, and at most so many
-MIN_GAIN = 0.02  # of the error; less is likely to be chance
+MIN_GAIN = 0.02  # of the error, or of 1 if that is more; less is likely to be chance
 ENOUGH_SECONDS = 120  # of corrected speech, of which an eighth has some 150 boundaries to judge by
 
 
@@ -55,7 +55,7 @@ class Adapted(NamedTuple):
 
     @property
     def gained(self) -> bool:
-        return self.after < self.before * (1 - MIN_GAIN)
+        return self.before - self.after > MIN_GAIN * max(self.before, 1)
 
 
 def adapt(

@@ -37,7 +37,7 @@ class Augmenter:
 
     def labelled(self, numbers: Sequence[int]) -> Sampler[Labelled]:
         def load(number: int, rng: Rng) -> Labelled:
-            if rng.random() < 0.25:
+            if rng.random() < 0.2:
                 frames, pause = int(rng.integers(60, 400)), np.array([PAUSE])
                 edges = np.array([-OUTSIDE, frames + OUTSIDE], float)
                 labels = Labels(np.array([SILENCE]), pause, edges, pause == PAUSE, pause[:0])
@@ -76,7 +76,7 @@ class Augmenter:
         power = torch.nn.functional.pad(power, (0, 0, before, after))
         if rng.random() < 0.2:
             power = effects.reverberate(power, rng)
-        if before or after or rng.random() < 0.55:
+        if before or after or rng.random() < 0.6:
             gain = decibels(-rng.triangular(-3, 8, 42))
             # Music is often turned down for the speech, and up again after it.
             alone = max(gain, decibels(rng.uniform(-20, 3))) if rng.random() < 0.6 else gain

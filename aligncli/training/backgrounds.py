@@ -20,6 +20,7 @@ from aligncli.training.sampling import Rng
 from aligncli.training.training_set import TrainingSet
 
 CLIP_SECONDS = 6
+BABBLE_WEIGHT = 4  # times that of another kind, since it is the hardest to tell from speech
 ROOM_PIECE = SUBFRAME_RATE // 4  # longer than a stop's closure
 ROOM_BELOW_SPEECH = 25  # decibels: a piece with anything louder may hold a soft phone
 
@@ -60,7 +61,7 @@ class Backgrounds:
         # Each kind is a list of log mels.
         kinds = [
             [music() for _ in range(min(clips, 200))],
-            [features.log_mels(babble()).half() for _ in range(clips)],
+            *[[features.log_mels(babble()).half() for _ in range(2 * clips)]] * BABBLE_WEIGHT,
             [features.log_mels(tone).half() for tone in rooms],
             *(list(ordered_map(recorded, paths, settings.threads)) for paths in settings.sounds),
         ]
@@ -68,7 +69,7 @@ class Backgrounds:
 
     def draw(self, length: int, rng: Rng) -> torch.Tensor:
         """Mel power [length, bands], with a mean of 1."""
-        if rng.random() < 0.3:
+        if rng.random() < 0.25:
             power = self.effects.noise(length, rng)
         else:
             kind = self.kinds[rng.integers(len(self.kinds))]

@@ -9,6 +9,7 @@ Times here are in subframes of 5 ms. The settings were chosen on samples of TIMI
 EmoDB, as a compromise among their labellers' habits.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -41,14 +42,12 @@ class Fade(NamedTuple):
     shortest: int = 2
 
 
-RELEASE = Change(
-    6, 0.45, 0.4, 0.0
-)  # a stop's aspiration is louder than its closure, but is its own
-CLOSURE = Change(6, 0.45, 0.15, 0.05)
-CLUSTER = Change(
-    16, 0.7
-)  # the first stop's release, if it has one, may be far from the search's edge
-FROM_GLIDE = Change(lean=0, ratio=0.35, ratio_weight=0.5)
+# Aspiration is louder than the closure before it, but belongs to the stop.
+RELEASE = Change(reach=6, compression=0.4, lean=0)
+CLOSURE = Change(reach=6, compression=0.15, lean=0.05)
+# The first stop's release, if it has one, may be far from the search's edge.
+CLUSTER = Change(reach=16, share=0.7)
+FROM_GLIDE = Change(lean=0, ratio=0.38, ratio_weight=0.5)
 FROM_LIQUID = Change(lean=0, ratio=0.35, ratio_weight=0.3)
 TO_APPROXIMANT = Change(lean=0, ratio=0.6, ratio_weight=0.15)
 HIATUS = Change(lean=0.05, ratio_weight=0.25)
@@ -84,13 +83,14 @@ class Landmarks:
         times = np.r_[0, FADE_REACH + edges * SUBFRAMES, len(mels)]
         lengths, shifts = np.diff(times), np.zeros(len(edges))
         by_change: dict[Change, list[int]] = {}
-        for at, (before, after) in enumerate(zip(padded, padded[1:], strict=False)):
+        for at, (before, after) in enumerate(pairwise(padded)):
+            edge, left, right = times[at + 1], lengths[at], lengths[at + 1]
             if PAUSE not in (before, after):
                 by_change.setdefault(self._change(before, after), []).append(at)
             elif before != PAUSE:
-                shifts[at] = _fade(mels, times[at + 1], *lengths[at : at + 2], self._end(before))
+                shifts[at] = _fade(mels, edge, left, right, self._end(before))
             elif after != PAUSE:
-                shifts[at] = self._onset(after, mels, times[at + 1], *lengths[at : at + 2])
+                shifts[at] = self._onset(after, mels, edge, left, right)
         moved = shift_edges(times / SUBFRAMES, shifts / SUBFRAMES)
         for _ in range(2):  # the first estimate of each phone's spectrum has some of its neighbour
             times = moved * SUBFRAMES

@@ -10,6 +10,7 @@ from aligncli.acoustic.features import SUBFRAMES
 from aligncli.acoustic.inventory import PAUSE, STATES, Units
 from aligncli.acoustic.model import Model
 from aligncli.acoustic.packing import Span
+from aligncli.acoustic.precision import mixed_precision
 from aligncli.matching.graph import FIRST_KEY, build_graph
 from aligncli.matching.scoring import fill_first_columns
 from aligncli.matching.viterbi import with_prior
@@ -17,7 +18,6 @@ from aligncli.search import best_paths
 from aligncli.training.augment import Augmenter
 from aligncli.training.cache import Labels
 from aligncli.training.gmm import COSTS, GMM, key_posteriors
-from aligncli.training.precision import mixed_precision
 from aligncli.training.sampling import Labelled, Rng, Transcribed
 
 EDGE_STATE = 3.0  # frames that a phone's first and last state take at most
@@ -81,9 +81,8 @@ def label_loss(
     """Against stored labels: their states for the encoder, and their boundaries for the refiner."""
     units = model.encoder.units()
     keys = [_frame_keys(labels, len(mels) // SUBFRAMES, units) for mels, labels in batch]
-    with mixed_precision(model.device):
-        encoded, spans = model.encode([mels for mels, _ in batch])
-    queries, features = model.split(encoded.float())
+    encoded, spans = model.encode([mels for mels, _ in batch])
+    queries, features = model.split(encoded)
     scores = model.encoder.scores(queries, model.encoder.keys(units), distance)
     targets = torch.zeros(scores.shape)
     times, phones = [], []
@@ -102,7 +101,7 @@ def _scores(
 ) -> tuple[torch.Tensor, list[Span]]:
     packed, spans = model.pack(mels)
     encoder = model.encoder
-    with mixed_precision(model.device):
+    with mixed_precision(model.device, model.config.mixed_precision):
         queries = encoder.queries(packed)
     return encoder.scores(queries.float(), encoder.keys(units), distance), spans
 

@@ -9,7 +9,7 @@ from concurrent.futures import Executor
 import torch
 from torch import nn
 
-from aligncli.training.precision import mixed_precision
+from aligncli.acoustic.precision import mixed_precision
 
 MOMENTUM, WEIGHT_DECAY = 0.9, 0.05
 

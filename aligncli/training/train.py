@@ -5,9 +5,7 @@ Then come rounds of self-training, in which the model labels the corpus, each bo
 acoustic landmark, and both networks learn those labels from augmented audio.
 """
 
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -15,20 +13,17 @@ from typing import NamedTuple
 import numpy as np
 
 from aligncli.acoustic.device import choose_device
-from aligncli.acoustic.encoder import PRESETS, Distance, EncoderConfig
 from aligncli.acoustic.features import FRAME_RATE
-from aligncli.acoustic.model import Model, ModelConfig
+from aligncli.acoustic.model import Model
 from aligncli.acoustic.model_file import BUNDLED, load_model, model_bytes
 from aligncli.corpus import Failure, Input
-from aligncli.errors import InputError, SetupError
+from aligncli.errors import SetupError
 from aligncli.files import digest_file, write_atomically
 from aligncli.matching.matcher import Matcher
-from aligncli.text import ARPABET, Lexicon, Pronunciation, Spelling
-from aligncli.text.languages import ENGLISH, find_language
-from aligncli.text.phones import NOISES, PAUSES
 from aligncli.training.augment import Augmenter
 from aligncli.training.cache import Example
 from aligncli.training.calibration import calibrate
+from aligncli.training.design import Design, model_config
 from aligncli.training.gmm import GMM
 from aligncli.training.labelling import believed, label
 from aligncli.training.losses import forward_sum_loss, label_loss, warm_start_loss
@@ -49,18 +44,6 @@ MIN_MINUTES = 3  # for a flat start, which gives nonsense from 42 s and works fr
 MIN_RECOGNISED = 0.6  # of the phones, for a trained model's keys to be a better start than none
 
 
-@dataclass(frozen=True)
-class Design:
-    """The model to make."""
-
-    letters: bool = False
-    entries: Mapping[str, tuple[Pronunciation, ...]] = field(default_factory=dict)
-    language: str | None = None
-    distance: Distance = "l2"
-    encoder: EncoderConfig = PRESETS["residual"]  # where there is no base model to give it
-    origin: str = ""
-
-
 class Trained(NamedTuple):
     hours: float
     failures: list[Failure]  # inputs that could not be read
@@ -77,7 +60,7 @@ def train(
     """With no `base`, the networks start from random weights."""
     device, start = choose_device(settings.device), load_model(base) if base else None
     with open_training_set(out, corpus, settings, (design, base and digest_file(base))) as data:
-        config = _config(design, data, start)
+        config = model_config(design, data, start)
         model, recognised = transfer(start, config) if start else (Model(config), 0.0)
         model.to(device).requires_grad_(False)
         data.read(model)
@@ -88,49 +71,6 @@ def train(
         write_atomically(out, model_bytes(model))
         left_out = [data.cache[number] for number in sorted({*numbers} - {*trusted})]
         return Trained(data.hours, data.failures, left_out)
-
-
-def _config(design: Design, data: TrainingSet, base: Model | None) -> ModelConfig:
-    named = {utterance.language or design.language for utterance in data.utterances}
-    spelling, entries = _spelling(design, data, named != {None}), dict(design.entries)
-    language = design.language or (next(iter(named)) if len(named) == 1 else None) or ENGLISH
-    if base and base.config.spelling != "ipa" and not design.letters:  # the user's own model
-        spelling, entries = base.config.spelling, {**base.config.dictionary, **entries}
-    phones = set(base.config.phones if base and base.config.spelling == spelling else ())
-    if not (phones and spelling == "ipa"):  # which has a nearest phone for any other
-        phones |= data.phones(Lexicon(spelling, entries, None, language))
-        phones |= set(ARPABET if spelling == "english" else ())
-    return ModelConfig(
-        design.encoder,
-        sorted(phones),
-        spelling,
-        design.distance,
-        entries,
-        language=language,
-        languages=sorted(_codes(named)) if spelling == "ipa" else (),
-        origin=design.origin,
-    )
-
-
-def _spelling(design: Design, data: TrainingSet, has_language: bool) -> Spelling:
-    """A dictionary amends a named language, or English if it is in stressed ARPAbet."""
-    if design.letters:
-        return "letters"
-    if has_language:
-        return "ipa"
-    used = {phone for variants in design.entries.values() for x in variants for phone in x}
-    if used and not (used - NOISES - PAUSES <= {*ARPABET} and any(x[-1].isdigit() for x in used)):
-        return "dictionary"
-    # Only an inventory of labels as they are written can take in a front end's own tokens.
-    return "ipa" if all(isinstance(x.text, str) for x in data.utterances) else "english"
-
-
-def _codes(languages: Iterable[str | None]) -> set[str]:
-    codes = set()
-    for language in languages:
-        with suppress(InputError):  # reading lists its utterances as failures
-            codes.add(find_language(language or ENGLISH).code)
-    return codes
 
 
 def _from_trained(model: Model, data: TrainingSet) -> tuple[list[int], list[int]]:
@@ -161,10 +101,8 @@ def _from_flat_start(model: Model, data: TrainingSet) -> tuple[list[int], list[i
         )
     gmm, numbers = _fit_gmm(model, data)
     augmenter, distance = Augmenter(model, data, numbers), model.config.distance
-    trainer, speech = (
-        Trainer(model, STEPS_FOR_AN_HOUR * data.hours**GROWTH, data),
-        augmenter.transcribed(numbers),
-    )
+    trainer = Trainer(model, STEPS_FOR_AN_HOUR * data.hours**GROWTH, data)
+    speech = augmenter.transcribed(numbers)
     early = min(1, EARLY_STEPS / trainer.steps)
     warm_start = partial(warm_start_loss, augmenter=augmenter, teacher=gmm)
     trainer.run_stage(0.12 * early, (8e-3, 2e-3), speech, warm_start)
@@ -203,14 +141,13 @@ def _self_train(
 
 def _fit_gmm(model: Model, data: TrainingSet) -> tuple[GMM, list[int]]:
     """The GMM, and all the examples once it has cut the long ones."""
+    enough = GMM_FRAMES * max(1, len(model.inventory.base_labels) / 40)
 
     def fit(numbers: list[int]) -> GMM:
         sample: list[Example] = []
         for number in np.random.default_rng(data.settings.seed).permutation(numbers):
             sample += ends(data.cache[number])
-            if sum(x.frames for x in sample) > GMM_FRAMES * max(
-                1, len(model.inventory.base_labels) / 40
-            ):
+            if sum(example.frames for example in sample) > enough:
                 break
         gmm = GMM(model.inventory)
         gmm.fit(data.cache, sample, data.settings)

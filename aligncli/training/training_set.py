@@ -12,7 +12,7 @@ from aligncli.acoustic.model import Model
 from aligncli.corpus import Failure, Input, Recording, Utterance
 from aligncli.errors import InputError, SetupError
 from aligncli.files import fingerprint
-from aligncli.matching.words import TranscriptReader, check_fit
+from aligncli.matching.words import WordNumbering, check_fit
 from aligncli.text import Lexicon
 from aligncli.threads import one_torch_thread, ordered_map
 from aligncli.training.cache import MAX_EXAMPLE, Example, FeatureCache, cache_folder
@@ -50,7 +50,7 @@ class TrainingSet:
         """Store each utterance as the example of its number, in the model's features and phones."""
         config = model.config
         lexicon = Lexicon(config.spelling, config.dictionary, config.phones, config.language)
-        read_text = TranscriptReader(lexicon, model.inventory)
+        read_text = WordNumbering(lexicon, model.inventory)
         cache = self.cache = FeatureCache(self.folder, config.features.bands)
 
         def store(number: int) -> int | Failure:

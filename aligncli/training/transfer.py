@@ -6,7 +6,7 @@ import torch
 
 from aligncli.acoustic.inventory import PAUSE
 from aligncli.acoustic.model import Model, ModelConfig
-from aligncli.text.ipa import notation_of, usual_phones
+from aligncli.text.ipa import Notation, notation_of, usual_phones
 
 
 def transfer(base: Model, config: ModelConfig) -> tuple[Model, float]:
@@ -18,7 +18,11 @@ def transfer(base: Model, config: ModelConfig) -> tuple[Model, float]:
     text_side = {name: getattr(config, name) for name in _TEXT_SIDE}
     model = Model(replace(base.config, **text_side), base.features.filterbank)
     old, labels = base.inventory, model.inventory.base_labels
-    notation = "letters" if config.spelling == "letters" else notation_of(set(config.phones))
+    notations: dict[str, Notation] = {
+        "letters": "letters",
+        "dictionary": notation_of(config.phones),
+    }
+    notation = notations.get(config.spelling)  # a front end's tokens may be in any, among ARPAbet
     # [new base phones, old phones]; the last of each is the encoder's unknown neighbour.
     mixture = torch.zeros(len(labels) + 1, len(old) + 1)
     mixture[PAUSE, PAUSE] = mixture[-1, -1] = 1

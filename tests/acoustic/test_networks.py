@@ -106,7 +106,7 @@ def test_a_speechless_block_is_not_lifted_to_the_level_of_speech(features):
 
 def test_a_convolution_may_give_its_channels_first(monkeypatch):
     """As ROCm's does."""
-    model = Model(ModelConfig(PRESETS["residual"], ["a", "b"], "letters"))
+    model = Model(ModelConfig(PRESETS["residual"], ["a", "b"], "letters", mixed_precision=False))
     mels, conv2d = torch.randn(200, BANDS), torch.conv2d
     wanted = model.encode_one(mels)
     monkeypatch.setattr(torch, "conv2d", lambda *arguments: conv2d(*arguments).contiguous())

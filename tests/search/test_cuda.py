@@ -78,7 +78,8 @@ def test_mas_stays_on_the_gpu():
 
 
 @needs_gpu
-def test_aligning_on_the_gpu_agrees_with_the_cpu(aligner, example):
+def test_aligning_on_the_gpu_agrees_with_the_cpu(aligner, example, monkeypatch):
+    monkeypatch.setattr("aligncli.acoustic.precision.has_bfloat16", lambda: False)
     pair = example / "harbour.flac", (example / "harbour.txt").read_text()
     found, wanted = Aligner.load(device="cuda").align(*pair).phones, aligner.align(*pair).phones
     assert [p.label for p in found] == [p.label for p in wanted]

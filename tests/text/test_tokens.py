@@ -69,9 +69,12 @@ def test_espeaks_tokens_give_the_times_of_the_text(shared):
     for line in manifest.read_text("utf-8").splitlines():
         result = aligner.align(audio, json.loads(line)["tokens"])
         found = [time for word in result.words for time in (word.start, word.end)]
-        errors = [min(abs(time - edge) for edge in edges) for time in found]
-        assert result.status == "ok"
-        assert sum(errors) / len(errors) < 0.02
+        # The tokens have three words for "$43", whose inner edges the text does not have.
+        (price,) = (word for word in plain.words if word.word == "$43")
+        shared_edges = [time for time in found if not price.start + 0.1 < time < price.end - 0.1]
+        errors = [min(abs(time - edge) for edge in edges) for time in shared_edges]
+        assert result.status == "ok" and len(shared_edges) == len(found) - 4
+        assert max(errors) < 0.02
 
 
 @pytest.mark.parametrize(
