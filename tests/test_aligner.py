@@ -278,6 +278,23 @@ def test_a_name_that_is_pronounced_wrongly_takes_its_time(aligner, said):
     assert "mkhitaryan" in "".join(guesses(result))
 
 
+def test_a_poor_reading_of_the_right_text_is_doubtful_and_not_rejected(said, tmp_path):
+    """A dictionary with every third phone wrong stands for a reader who has them wrong."""
+    samples, text = said["wind"]
+    entries = {
+        word.spelling: [
+            phone if at % 3 != 1 else "S" if phone[-1].isdigit() else "OY1"
+            for at, phone in enumerate(word.pronunciations[0])
+        ]
+        for word in Aligner.load(device="cpu").lexicon.words(text)
+    }
+    (tmp_path / "poor.dict").write_text("".join(f"{w} {' '.join(x)}\n" for w, x in entries.items()))
+    result = Aligner.load(device="cpu", dictionary=tmp_path / "poor.dict").align(
+        samples, text, RATE
+    )
+    assert not result.unspoken and np.mean([word.doubtful for word in written(result)]) >= 0.5
+
+
 @pytest.mark.parametrize("pages", [1, 100])
 def test_a_sentence_is_found_in_far_more_text(aligner, said, pages):
     pool = [word for word in text_of(said, ["record", "maps", "wind"]).split() if word.isalpha()]

@@ -86,3 +86,14 @@ def test_training_needs_nowhere_to_keep_compiled_code(example, tmp_path):
     command = [*COMMAND[:2], nowhere + COMMAND[2], "train", example, tmp_path / "model"]
     subprocess.run([*command, "--effort", "0.01"], check=True)
     assert (tmp_path / "model").is_file()
+
+
+def test_librosa_needs_nowhere_but_tmpdir_to_keep_compiled_code(example, tmp_path):
+    """numba is left with the one cache that a program can name, and none is named."""
+    named_only = (
+        "from numba.core.caching import CacheImpl; del CacheImpl._locator_classes[1:]; "
+        "assert 'UserProvided' in CacheImpl._locator_classes[0].__name__; "
+    )
+    command = [*COMMAND[:2], named_only + COMMAND[2], "resynth", example / "wind.flac", tmp_path]
+    subprocess.run(command, check=True, env=os.environ | {"NUMBA_CACHE_DIR": ""})
+    assert (tmp_path / "wind.wav").is_file()

@@ -51,6 +51,16 @@ def test_the_simulated_kernel_equals_the_cpu():
 
 
 @needs_extra
+def test_a_small_launch_prints_no_warning():
+    code = (
+        "import warnings, aligncli.search.cuda; from numba.cuda.core import errors; "
+        "text = 'Grid size 3 will likely result in GPU under-utilization due to low occupancy.'; "
+        "warnings.warn(errors.NumbaPerformanceWarning(text))"
+    )
+    assert not subprocess.run([sys.executable, "-c", code], check=True, capture_output=True).stderr
+
+
+@needs_extra
 def test_the_kernel_compiles_to_ptx():
     import numba
     from numba.cuda import compile_ptx

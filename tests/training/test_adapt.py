@@ -1,10 +1,12 @@
+import re
+
 import numpy as np
 import pytest
 import soundfile
 from praatio.textgrid import IntervalTier, Textgrid
 
 from aligncli import Aligner
-from aligncli.acoustic.model_file import BUNDLED
+from aligncli.acoustic.model_file import BUNDLED, load_model
 from aligncli.corpus import Audio
 from aligncli.evaluation import Boundary
 from aligncli.training.references import reference_errors
@@ -81,6 +83,16 @@ def test_without_references_it_comes_to_know_the_voice(cli, interview, tmp_path)
     assert "Wrote" in cli("adapt", audio, tmp_path / "model", "--effort", 0.1).stderr
     adapted = Aligner.load(tmp_path / "model").align(audio, text).phones
     assert np.mean([p.confidence for p in adapted]) > np.mean([p.confidence for p in phones])
+    before, after = (load_model(x).confidence.state_dict() for x in (BUNDLED, tmp_path / "model"))
+    assert not any(before[name].equal(after[name]) for name in before)  # calibrated again
+
+
+def test_with_too_little_corrected_it_says_how_much_more(cli, interview, tmp_path):
+    audio, _, phones = interview
+    correct(tmp_path / "long.TextGrid", phones, lambda time: LATE if time < 50 else 0)
+    result = cli("adapt", audio, tmp_path / "model", "--reference", tmp_path, "--effort", 0.01)
+    corrected, more = re.search(r"Only (\d+) s .* about (\d+) s more", result.stderr).groups()
+    assert 50 <= int(corrected) < 80 and int(corrected) + int(more) == 120
 
 
 @pytest.mark.parametrize(
