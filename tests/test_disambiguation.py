@@ -13,7 +13,7 @@ from saving import short_textgrid
 
 from aligncli.corpus import Audio, Utterance, read_corpus
 from aligncli.corpus.transcripts.prose import parse_prose
-from aligncli.disambiguation import find_channels, revise, without_unheard
+from aligncli.disambiguation import find_channels, revise, settled, without_unheard
 
 RATE = 16000
 
@@ -93,6 +93,15 @@ def test_marks_are_speech_just_where_they_are_heard(
     assert [x.index for x in alignment.words] == list(range(len(alignment.words)))
     assert list(dict.fromkeys(utterance.speaker_at(x.span[0]) for x in words)) == speakers
     assert utterance.left_out == left_out
+
+
+def test_training_can_have_the_text_that_the_audio_settled(aligner, clips, tmp_path):
+    record(tmp_path / "a.wav", clips, [(1, "harbour"), (7, "wind")])
+    text = f"Meeting of 3 May\n\nINT: {clips['harbour'][1]}\nINT: {clips['wind'][1]}"
+    (tmp_path / "a.txt").write_text(text)
+    (guessed,) = read_corpus(tmp_path)
+    assert guessed.utterances[0].text.split()[0] == "Meeting"
+    assert settled(aligner, guessed).utterances[0].text.split()[0] == "The"
 
 
 def subtitles(clips, starts):

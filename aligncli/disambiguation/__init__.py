@@ -5,12 +5,13 @@ That is: which labels and brackets are spoken (`marks`), which of two takes a li
 nothing open, and costs nothing here.
 """
 
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from typing import TYPE_CHECKING
 
 from aligncli.alignment import AlignedWord, Alignment
-from aligncli.corpus import Audio, Utterance
+from aligncli.corpus import Audio, Recording, Utterance
 from aligncli.corpus.transcripts import Mark, Transcript
 from aligncli.disambiguation.channels import find_channels
 from aligncli.disambiguation.crosstalk import without_crosstalk
@@ -22,7 +23,7 @@ from aligncli.errors import InputError
 if TYPE_CHECKING:
     from aligncli.aligner import Aligner
 
-__all__ = ["find_channels", "revise", "without_unheard"]
+__all__ = ["find_channels", "revise", "settled", "without_unheard"]
 
 # Seconds on each side of a change. The encoder normalises over 20 s, and shorter files go whole.
 FINAL_CONTEXT = 30.0
@@ -45,6 +46,21 @@ def revise(
     if utterance.channel is not None and isinstance(result, Alignment):
         result = _with_words(result, without_crosstalk(audio, list(result.words)))
     return utterance, result
+
+
+def settled(aligner: "Aligner", recording: Recording) -> Recording:
+    """With the channels and the text that `align` would end up using."""
+
+    def settle(utterance: Utterance) -> Utterance:
+        if utterance.transcript:
+            with suppress(InputError):  # whoever reads its audio next will report the cause
+                audio = utterance.open_audio()
+                result = Realigner(aligner, audio, utterance.language).whole(str(utterance.text))
+                return revise(aligner, utterance, audio, result)[0]
+        return utterance
+
+    recording = find_channels(aligner, recording)
+    return replace(recording, utterances=tuple(map(settle, recording.utterances)))
 
 
 def without_unheard(utterance: Utterance, words: list[AlignedWord]) -> Utterance:
