@@ -7,11 +7,10 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
-from praatio.textgrid import IntervalTier
 from praatio.utilities.constants import Interval
 
 from aligncli.alignment import NOISE_WORD, UNTRANSCRIBED, AlignedWord, Alignment, Phone
-from aligncli.corpus import read_textgrid
+from aligncli.corpus.tiers import read_tiers
 from aligncli.errors import InputError
 from aligncli.text.phones import PAUSES
 
@@ -45,9 +44,10 @@ def find_textgrids(folder: Path) -> dict[str, Path]:
 def read_speaker_tiers(path: Path) -> dict[str, SpeakerTiers]:
     """`NAME - words` and `NAME - phones` by name; plain `words` and `phones` are under ""."""
     found: dict[str, dict[str, tuple[Interval, ...]]] = {}
-    for tier in read_textgrid(path).tiers:
-        if isinstance(tier, IntervalTier) and (name := _NAME.fullmatch(tier.name.strip())):
-            found.setdefault(name["speaker"] or "", {})[name["kind"].lower() + "s"] = tier.entries
+    for tier in read_tiers(path)[2]:
+        if not tier.points and (name := _NAME.fullmatch(tier.name.strip())):
+            intervals = tuple(map(Interval._make, tier.entries))
+            found.setdefault(name["speaker"] or "", {})[name["kind"].lower() + "s"] = intervals
     if not found:
         raise InputError(f"{path} has no tier named words or phones")
     # Beside aligned tiers, a lone `words` is the transcript that they were made from.
@@ -67,7 +67,7 @@ def read_alignment(path: str | Path, speaker: str | None = None) -> Alignment:
             raise InputError("it has no phones")
     except InputError as error:
         raise InputError(f"cannot use {path}: {error}") from None
-    return Alignment(tuple(words), read_textgrid(path).maxTimestamp)
+    return Alignment(tuple(words), max(read_tiers(path)[1], words[-1].phones[-1].end))
 
 
 def words_of(tiers: SpeakerTiers) -> list[AlignedWord]:

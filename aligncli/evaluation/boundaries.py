@@ -8,7 +8,7 @@ import numpy as np
 
 from aligncli.evaluation.labels import fold_phones, fold_word, phone_class
 from aligncli.evaluation.pairing import GAP, pair_labels
-from aligncli.text.ipa import nearest_arpabet
+from aligncli.text.comparing import broad
 
 _TOUCHING = 1e-6  # seconds: a smaller gap is a rounding error, not a pause
 
@@ -106,12 +106,7 @@ def _substitution_cost(reference: str, hypothesis: str) -> int:
     if (phone_class(reference) == "vowel") != (phone_class(hypothesis) == "vowel"):
         return 2 * GAP + 1  # more than dropping both, so a vowel never pairs with a consonant
     # Such as [eː] and [e], [ʁ] and [r], or [ʃ] and SH: probably one sound in two notations.
-    return GAP // 2 if _broadly(reference) == _broadly(hypothesis) else GAP
-
-
-@cache
-def _broadly(phone: str) -> tuple[str, ...]:
-    return tuple(name.rstrip("012") for name in nearest_arpabet(phone)) or (phone,)
+    return GAP // 2 if broad([reference]) == broad([hypothesis]) else GAP
 
 
 def _start(reference: Speech, index: int, hypothesis: Speech, partner: int) -> Boundary:

@@ -148,6 +148,9 @@ def _paired_speakers(
         yield from zip(references.values(), hypotheses.values(), strict=True)
     else:
         for name, tiers in references.items():
+            if hypotheses and name not in hypotheses and (tiers.words or tiers.phones):
+                names = ", ".join(map(repr, hypotheses))
+                problems.append(f"{hypothesis} has no speaker {name!r}: its speakers are {names}")
             yield tiers, hypotheses.get(name, SpeakerTiers())
 
 

@@ -67,6 +67,15 @@ def test_speakers_pair_by_name_in_any_order(tmp_path):
     assert (words["boundaries"], words["mean_ms"]) == (6, pytest.approx(10))
 
 
+def test_a_speaker_under_another_name_is_named(tmp_path):
+    save(tmp_path / "ref.TextGrid", {"Ann - words": WORDS, "Bob - words": WORDS})
+    save(tmp_path / "out.TextGrid", {"Ann - words": WORDS, "B - words": WORDS})
+    result = evaluate(tmp_path / "ref.TextGrid", tmp_path / "out.TextGrid")
+    assert (
+        result.exit_code == 1 and "no speaker 'Bob': its speakers are 'Ann', 'B'" in result.stderr
+    )
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_a_mapping_makes_labels_comparable(folders, tmp_path, encoding):
     odd = [(0, 0.1, "h#"), *((a, b, {"AY1": "long#i"}.get(x, x)) for a, b, x in PHONES)]
