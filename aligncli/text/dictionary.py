@@ -3,6 +3,7 @@
 import csv
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise, takewhile
@@ -21,6 +22,9 @@ _DECIMAL = re.compile(r"-?\d*[.,]\d+(?:[eE][-+]?\d+)?|\d[eE]-\d+")
 _NO_VALUE = re.compile(r"(?i:nan|-?inf)|None|null|NULL|NA|#?N/A")  # as scripts and sheets write it
 _QUOTED_CELL = re.compile(r'(?<![^\t])"((?:[^"\t]|"")+)"(?![^\t])')
 _WORD = re.compile(r"[^\d#.,]")
+_FULL_WIDTH = re.compile("[！-～]+")  # ASCII, as Chinese and Japanese keyboards type it
+_PHONES_HEADING = re.compile(r"(?i:ipa|pron|phon|g2p)")  # too short to pass for whole words
+_PHONES_A_LETTER = 1.2  # at most, in a word that is spelt in full: "music" has six
 _VARIANT = re.compile(r"(?<=.)\(\d+\)$")
 
 
@@ -30,6 +34,7 @@ def read_dictionary(path: str | Path) -> dict[str, tuple[Pronunciation, ...]]:
         text = read_text(path)
     except InputError as error:
         raise SetupError(str(error)) from None
+    text = _FULL_WIDTH.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
     uncommented = (_COMMENT.sub("", x) if "#" in x or ";" in x else x for x in text.split("\n"))
     lines = _split([(n, x.strip()) for n, x in enumerate(uncommented, 1) if x.strip(" \t,;")])
     # In X-SAMPA, a lone "1" is a vowel.
@@ -42,9 +47,19 @@ def read_dictionary(path: str | Path) -> dict[str, tuple[Pronunciation, ...]]:
             raise SetupError(f"line {number} of {path} has no phones after {word[:40]!r}")
         variants = entries.setdefault(key_of(_VARIANT.sub("", word)), {})
         variants.setdefault(phones, _probability(rest[0]) if numbers else 1.0)
+    for key in [key for key, variants in entries.items() if _has_stray_period(key, variants)]:
+        entries[key[:-1]] = entries.pop(key) | entries.get(key[:-1], {})
     if _is_sorted(entries.values()):
         entries = _fullest_first(entries)
     return {key: tuple(sorted(x, key=x.__getitem__, reverse=True)) for key, x in entries.items()}
+
+
+def _has_stray_period(key: str, variants: Iterable[Pronunciation]) -> bool:
+    """`tomato.` was copied from a sentence's end, but `no.` or `dept.` says more than it spells."""
+    word = key.removesuffix(".")
+    if word == key or len(word) < 3 or "." in word:
+        return False
+    return all(len(phones) <= _PHONES_A_LETTER * len(word) for phones in variants)
 
 
 def _probability(field: str) -> float:
@@ -117,8 +132,10 @@ def _is_decimal(field: str) -> bool:
 
 def _without_heading(lines: list[Line]) -> list[Line]:
     """A title or a header has whole words, or nothing, where the phones would be."""
-    for at, (_, _, rest) in enumerate(lines[:4]):
+    for at, (_, word, rest) in enumerate(lines[:4]):
         long = {field for field in rest if re.fullmatch(r"\W*[^\W\d_]{5,}\W*", field)}
+        if len(rest) == 1 and word.lower() == "word" and _PHONES_HEADING.fullmatch(rest[0]):
+            continue
         if rest and not long - {field for _, _, later in lines[at + 1 :] for field in later}:
             return lines[at:] if at < 2 or any(rest for _, _, rest in lines[:at]) else lines
     return lines

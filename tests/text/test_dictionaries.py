@@ -16,6 +16,8 @@ FORMS = {
     "title": "My dictionary\nword\tphones\ncafé\tK AE1 F\ncafé\tK EY1\nit's\tIH1 T S\n",
     "one-word title": "Names\ncafé K AE1 F\ncafé K EY1\nit's IH1 T S\n",
     "commas": 'word,pronunciation\ncafé,K AE1 F\n,\n"café","K EY1"\nit\'s,IH1,T,S\n',
+    "short header": "Word,IPA\ncafé,K AE1 F\ncafé,K EY1\nit's,IH1 T S\n",
+    "stray periods": "café. 0.9 K AE1 F\ncafé 0.5 K EY1\nit's. 1 IH1 T S\n",
     "semicolons": "café;0,5;K AE1 F\ncafé;0,5;K EY1\nit's;1;IH1 T S\n",
 }
 
@@ -29,6 +31,18 @@ def phones(lexicon, text):
 def test_every_form_saved_any_way(tmp_path, form, save):
     (tmp_path / "d").write_bytes(save(FORMS[form]))
     assert read_dictionary(tmp_path / "d") == ENTRIES
+
+
+def test_full_width_digits_and_letters(tmp_path):
+    (tmp_path / "d").write_text(
+        "café ０．５ K EY１\ncafé ０．９ Ｋ AE1 F\nit's １ IH1 T S\n", "utf-8"
+    )
+    assert read_dictionary(tmp_path / "d") == ENTRIES
+
+
+def test_an_abbreviation_keeps_its_period(tmp_path):
+    (tmp_path / "d").write_text("no. N AH1 M B ER0\na. EY1\nchap. CH AE1 P T ER0\nu.s. Y UW1 S\n")
+    assert list(read_dictionary(tmp_path / "d")) == ["no.", "a.", "chap.", "u.s."]
 
 
 def test_a_digit_can_be_a_phone(tmp_path):
