@@ -1,6 +1,6 @@
 """Makes a recording of an audio file and its transcript, whichever layout paired them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -58,11 +58,16 @@ class RecordingReader:
         return _recording(id, audio, parse_prose(text, self.speaker_labels), speaker, source)
 
 
-def untranscribed(id: str, audio: Path, unreadable: Iterable[str] = ()) -> Failure:
-    """`unreadable` names the files that share the audio's name."""
+def untranscribed(id: str, audio: Path, unused: Sequence[str] = ()) -> Failure:
+    """`unused` names the files that share the audio's name."""
     cause = f"no transcript for {audio}"
-    if names := ", ".join(unreadable):
-        cause += f": {names} cannot be used; give one transcript, such as {audio.stem}.txt"
+    if len(subtitles := [x for x in unused if x.lower().endswith(SUBTITLE_SUFFIXES)]) > 1:
+        cause += (
+            f": choose among {', '.join(subtitles)} with --transcript, or by renaming one to "
+            f"{audio.stem}{Path(subtitles[0]).suffix}"
+        )
+    elif unused:
+        cause += f": {', '.join(unused)} cannot be used; give a transcript such as {audio.stem}.txt"
     return Failure(id, cause, audio)
 
 
