@@ -14,7 +14,7 @@ from aligncli.corpus import Audio
 from aligncli.outputs.phrases import Boundary
 
 _LONGEST_PAUSE = 2.0  # seconds inside a clip: TTS attention and duration models trip on more
-_LONGEST_BREATH = 0.8  # seconds of sound in a pause: more is music or noise
+_MOST_SOUND_IN_PAUSE = 0.8  # seconds: more is no breath, but music or noise
 _SHORTEST_PAUSE = 0.08  # less may be the closure of a stop
 # A cut at a sentence's end is a gain, so that each sentence that is long enough is a clip. Any
 # other costs something, and less in a longer pause. All cost less than losing a word.
@@ -87,7 +87,7 @@ def _gaps(
         pause = Pause(None, None, 0.0)
         if any(at_edge) or end - start >= _SHORTEST_PAUSE:
             pause = loudness.pause(start, end, *at_edge)
-        barrier, boundary = _MUSIC * (pause.sound > _LONGEST_BREATH), Boundary.SENTENCE
+        barrier, boundary = _MUSIC * (pause.sound > _MOST_SOUND_IN_PAUSE), Boundary.SENTENCE
         if previous is not None and following is not None:
             boundary = max(word.boundary for word in words[previous:following])
             if not is_punctuated and end - start >= _SENTENCE_PAUSE:

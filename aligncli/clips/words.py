@@ -17,6 +17,7 @@ from aligncli.runs.locating import is_retyped
 from aligncli.text.splitting import TAG
 
 _LONGEST_BREATH = 0.5  # seconds: a shorter noise is part of its pause
+_NO_EMPHASIS = str.maketrans("", "", "_*")  # as plain text marks _italics_
 _MARKUP = re.compile(r"<[^<>]*>")
 
 
@@ -119,4 +120,6 @@ def _forms(
         said = written
     elif written.endswith(".") and token.boundary == Boundary.SENTENCE and not after.strip():
         said += "."  # the stop of "etc." also ended the sentence
-    return before + written + after, before + said + after
+    return before + written + after, before.translate(_NO_EMPHASIS) + said + after.translate(
+        _NO_EMPHASIS
+    )

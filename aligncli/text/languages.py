@@ -60,20 +60,8 @@ _BY_LETTERS = """
 """
 # Voices for English or Chinese, which have better sources, for tests and invented languages, and
 # two whose rules are missing from the package.
-_UNUSED_VOICES = {
-    "fo",
-    "kaa",
-    "en",
-    "cmn",
-    "yue",
-    "py",
-    "qdb",
-    "xex",
-    "piqd",
-    "qya",
-    "sjn",
-    "ru-cl",
-}
+_UNUSED_VOICES = {"en", "cmn", "yue", "py", "qdb", "xex", "piqd", "qya", "sjn", "ru-cl"}
+_UNUSED_VOICES |= {"fo", "kaa"}
 _SAME_AS = {"no": "nb", "zh-HK": "yue", "zh-MO": "yue", "fuv": "ff", "cmn": "zh", "zsm": "ms"}
 _NOT_LATIN_AMERICA = (None, "ES", "GQ")
 

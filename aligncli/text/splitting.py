@@ -4,6 +4,7 @@ from collections.abc import Callable, Container, Iterator
 
 import regex
 
+from aligncli.text.numerals import SUPERSCRIPTS
 from aligncli.text.word import Span, key_of
 
 _EVENTS = (
@@ -72,6 +73,8 @@ def split_words(
                 yield from _segment(piece[0], at + start, entries, word_ends)
                 continue
             if piece["tag"] and _MARKUP.fullmatch(piece[0]):
+                continue
+            if not piece[0].strip(SUPERSCRIPTS):  # a footnote's mark, after punctuation
                 continue
             if piece["word"]:
                 start, end, quoting = _widen(chunk, start, end, quoting, belongs)

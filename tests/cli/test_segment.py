@@ -97,6 +97,11 @@ def test_a_clip_for_each_sentence_in_ljspeechs_layout(segment, tmp_path):
         assert clip["durations"][:2] == [5, 3]  # 0.15 and 0.1 s, in frames of 32 ms
 
 
+def test_marks_of_emphasis_are_not_in_the_spoken_text(segment):
+    (clip,) = segment(text := "One *two* three four five six.").clips
+    assert (clip["text"], clip["normalized_text"]) == (text, SENTENCE)
+
+
 @pytest.mark.parametrize(
     ("text", "clips"),
     [

@@ -354,3 +354,10 @@ def test_no_cue_takes_more_than_linear_time(tmp_path, name, unit):
     started = time.process_time()
     read(tmp_path, f"{head}a <v{unit * 50_000}b .", name)
     assert time.process_time() - started < 2
+
+
+@pytest.mark.parametrize(
+    "text", ["out one¹ by one", "it is¹² so", "ce café² noir", "это слово³ тут", "a\n * * *\nb"]
+)
+def test_footnote_marks_and_scene_breaks_are_left_out(text):
+    assert parse_prose(text).speech.split() == re.sub("[¹²³*]", "", text).split()

@@ -211,3 +211,12 @@ def test_a_transcript_that_looks_foreign():
     assert looks_foreign("我们的银行")
     assert not looks_foreign("Mr. Okonkwo paid $43 for three old maps [toux et rires prolongés]")
     assert not looks_foreign("")
+
+
+@pytest.mark.parametrize(("language", "word"), [("fr", "mot"), ("ru", "слово"), ("und", "ma")])
+def test_a_footnotes_mark_or_a_tone_number_is_not_read_out(language, word):
+    assert said(f"{word}¹²", language) == said(f"{word}.¹", language) == said(word, language)
+
+
+def test_a_power_in_a_unit_is_read_out():
+    assert "carré" in LEXICON.words("5m²", "fr")[0].spoken[0]

@@ -3,6 +3,8 @@
 import re
 from itertools import pairwise
 
+import regex
+
 from aligncli.corpus.transcripts.transcript import Mark
 
 PAUSE_LENGTH = re.compile(r"\((?:\.{1,3}|\d{0,2}\.\d{1,2})\)")
@@ -17,7 +19,13 @@ _FOOTNOTE = re.compile(
     r"\[(?:\^?\d{1,3}|note \d+|sic|citation needed|edit)\]|(?<=[.,;:!?\"”’])(?:\[[a-z]\]|\(\d\d?\))"
 )
 _SHORTEST_PAGE = 200  # characters: in less, a line with only a number is an item in a list
-_SUPERSCRIPT = re.compile(r"(?:(?<=[.,;:!?\"”’])|(?<=[A-Za-z]{4}))[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,3}+(?!\w)")
+# After punctuation or a word, but not a power such as km² or x³.
+_SUPERSCRIPT = regex.compile(
+    r"(?:(?<=[.,;:!?\"”’。，]|\p{Han})|(?P<on_word>(?<=[\p{L}\p{M}]{3})|(?<=\p{L})(?![²³])))"
+    r"[⁰¹²³⁴-⁹]{1,3}+(?![^\W\p{Han}]|\p{N})"
+)
+_TONAL_SHARE = 0.1  # of the words: on more, superscripts are tones
+_SCENE_BREAK = re.compile(r"^[ \t]*+(?:[*_=~#•·—-][ \t]*+){3,}+$", re.MULTILINE)
 _BREATH = re.compile(r"(?<![^\s\[])[.·]?h{2,}\b|(?<![^\s\[])[.·]h\b")
 _BRACKETS = re.compile(
     r"\[[^\[\]\n]{1,200}+\]|<[^\W\d][^<>\n]{0,200}+>|\(\([^()\n]{1,200}+\)\)|\([^()\n]{1,80}+\)"
@@ -64,14 +72,12 @@ def find_annotations(text: str, conversation: bool, jefferson: bool) -> list[Mar
     """In a `conversation` (a text with labels, stamps or cues), round brackets may be comments."""
     marks = [Mark("note", *x.span(), group="footnotes") for x in _FOOTNOTE.finditer(text)]
     marks += [Mark("note", *x.span()) for x in _HTML_COMMENT.finditer(text)]
+    marks += [Mark("note", *x.span(), group="scene breaks") for x in _SCENE_BREAK.finditer(text)]
     if not text.isascii():
         # Chinese and Japanese put sounds, speakers and readings in these, but also spoken asides.
         wide = _WIDE_BRACKETS.finditer(text)
         marks += [Mark("note", *x.span(), spoken=not conversation) for x in wide]
-        superscripts = list(_SUPERSCRIPT.finditer(text))
-        if len(superscripts) > len(text.split()) / 10:  # on so many words, they are tones
-            superscripts = [x for x in superscripts if not text[x.start() - 1].isalpha()]
-        marks += [Mark("note", *x.span(), group="footnotes") for x in superscripts]
+        marks += [Mark("note", *span, group="footnotes") for span in _raised_footnotes(text)]
     if jefferson:
         marks += [Mark("note", *x.span(), group="breaths") for x in _BREATH.finditer(text)]
     for match in _BRACKETS.finditer(text):
@@ -80,6 +86,14 @@ def find_annotations(text: str, conversation: bool, jefferson: bool) -> list[Mar
         elif mark := _bracketed(match, conversation or jefferson, jefferson):
             marks.append(mark)
     return marks
+
+
+def _raised_footnotes(text: str) -> list[tuple[int, int]]:
+    found, words = list(_SUPERSCRIPT.finditer(text)), len(text.split())
+    on_words = sum(x["on_word"] is not None for x in found)
+    # One superscript in a sentence is a footnote's, however short the sentence.
+    are_tones = on_words > _TONAL_SHARE * words and (on_words > 1 or words < 3)
+    return [x.span() for x in found if x["on_word"] is None or not are_tones]
 
 
 def _bracketed(match: re.Match[str], conversation: bool, jefferson: bool) -> Mark | None:

@@ -9,9 +9,9 @@ from functools import lru_cache
 from itertools import islice, product
 
 from aligncli.text.english.abbreviations import CURRENCIES, MONTHS
+from aligncli.text.numerals import MAX_DIGITS
 
 MAX_READINGS = 24
-MAX_DIGITS = 15  # nobody reads a longer number as one
 SCALES = {"k": "thousand", "m": "million", "b": "billion", "bn": "billion"}
 _WHOLE = r"\d{1,3}(?:,\d\d)*(?:,\d{3})+|\d+"
 NUMBER = rf"(?:{_WHOLE})(?:\.\d+)?|\.\d+"

@@ -16,6 +16,7 @@ from aligncli.text.english.abbreviations import (
 )
 from aligncli.text.english.numbers import NUMBER, in_a_row, ordinal, read_number
 from aligncli.text.front_end import NUMERAL, InContext, Usage
+from aligncli.text.numerals import ascii_digits, roman_value, split_superscript
 from aligncli.text.word import plain
 
 MONTH = "month"  # a context, as are NUMERAL and the signs of currencies
@@ -29,8 +30,8 @@ _PARTS = re.compile(
     rf"\d+(?:st|nd|rd|th|'?s)\b|{NUMBER}|k?m/[hs]\b|[A-Za-z]+(?:'[A-Za-z]*)*|[^-_'/:,·]"
 )
 _HUMPS = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[a-z']+|[A-Z]")
-_ROMAN = re.compile(r"(?=..|[VX])(XC|XL|L?X{0,3})(IX|IV|V?I{0,3})")
-_ROMAN_UNITS = ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"]
+_ROMAN = re.compile(r"(?=..|[VX])(?:XC|XL|L?X{0,3})(?:IX|IV|V?I{0,3})")
+_POWERS = {"2": ("square", "squared"), "3": ("cubic", "cubed")}  # before a unit, and after
 _HUM = re.compile(r"h*m+(h+m+)?|(s)+h+|([aeiou])\3*h+")
 
 
@@ -72,15 +73,30 @@ def keeps_apostrophe(key: str) -> bool:
 def read(usage: Usage, is_known: Callable[[str], bool]) -> list[str]:
     """No readings, if it is in another script."""
     spelling, before, after, _ = InContext(usage) if isinstance(usage, str) else usage
+    base, raised = split_superscript(spelling)
+    if raised:
+        return _with_superscript(base, raised, read(InContext(base, before, after), is_known))
     mixed_fractions = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", "-", spelling)
     letters = unicodedata.normalize("NFD", plain(mixed_fractions)).translate(_LATIN)
-    written = "".join(
-        str(unicodedata.decimal(c, c)) for c in letters if not unicodedata.combining(c)
-    )
+    written = ascii_digits("".join(c for c in letters if not unicodedata.combining(c)))
     if "[" in written:  # [T]he, or abso[lutely]-
         forms = re.sub(r"[\[\]]|-$", "", written), re.sub(r"\[.*\]", "", written)
         return [reading for form in forms for reading in _read(form, "", "", is_known)]
     return _read(written, before, after, is_known)
+
+
+def _with_superscript(base: str, raised: str, readings: list[str]) -> list[str]:
+    """A footnote's mark is not said. After a number, a unit or a variable it may be a power."""
+    letters = base.lstrip("0123456789.,").lower()
+    if len(letters) > 2 or raised == "1":
+        return readings
+    adjective, participle = _POWERS.get(raised, ("", ""))
+    endings = [participle] if participle else in_a_row(["to the"], ordinal(raised)[:1])
+    powers = in_a_row(readings[:2], endings)
+    if adjective and (units := _expansions(letters, NUMERAL, "")[:2]):
+        amounts = read_number(base[: -len(letters)])[:2] or [""]
+        powers = in_a_row(amounts, [adjective], units) + powers
+    return powers + readings
 
 
 def _read(written: str, before: str, after: str, is_known: Callable[[str], bool]) -> list[str]:
@@ -159,10 +175,9 @@ def _as_day(key: str, before: str, after: str) -> list[str]:
 
 
 def _as_roman(written: str) -> list[str]:
-    if not (numeral := _ROMAN.fullmatch(written)):
+    if not _ROMAN.fullmatch(written):
         return []
-    tens = {"XC": 9, "XL": 4}.get(numeral[1], 5 * numeral[1].count("L") + numeral[1].count("X"))
-    value = str(10 * tens + _ROMAN_UNITS.index(numeral[2]))
+    value = str(roman_value(written))
     return [*read_number(value), *in_a_row(["the", ""], ordinal(value))]
 
 

@@ -23,6 +23,7 @@ from aligncli.text.front_end import (
 from aligncli.text.g2p import numbers
 from aligncli.text.g2p.abbreviations import ABBREVIATIONS
 from aligncli.text.g2p.letter_values import read_letters
+from aligncli.text.numerals import roman_value, split_superscript
 from aligncli.text.splitting import UNSPACED_RUN, split_words
 from aligncli.text.word import Pronunciation, Reading, Span, join, key_of, plain
 
@@ -101,6 +102,10 @@ class G2P(FrontEnd):
 
     def read(self, usage: InContext) -> list[Reading]:
         written = plain(usage.spelling)
+        base, raised = split_superscript(usage.spelling)
+        if raised and written.lstrip("0123456789.,").lower() not in numbers.UNITS:  # such as m²
+            readings = self.read(usage._replace(spelling=base))
+            return [Reading(spoken or base, variants) for spoken, variants in readings]
         phrases = list(islice(self._in_words(written, usage), MAX_READINGS))
         readings = [Reading(phrase, self.say(phrase)) for phrase in phrases]
         if any(map(str.isdigit, written)) or not self.PART.search(written):
@@ -110,7 +115,7 @@ class G2P(FrontEnd):
         if _HUM.fullmatch(written) and not usage.before:  # and not millimetres
             readings.insert(0, Reading("", [("mː",)]))
         if self.spells_numbers and (roman := _ROMAN.fullmatch(written)):
-            number = str(numbers.roman_value(roman[1]))
+            number = str(roman_value(roman[1]))
             counts = [] if roman[2] else numbers.cardinals(number, self.code)[:1]
             phrases = counts + numbers.ordinals(number, self.code)[:2]
             readings = [*(Reading(x, self.say(x)) for x in phrases), *readings]
@@ -124,11 +129,8 @@ class G2P(FrontEnd):
         return join(parts, MAX_VARIANTS)
 
     def _uncached_word(self, word: str) -> Sequence[Pronunciation]:
-        if (
-            len(runs := _ONE_SCRIPT.findall(word)) > 1
-            and word.isalpha()
-            and not self._script.match("a")
-        ):  # "TV의"
+        runs = _ONE_SCRIPT.findall(word)
+        if len(runs) > 1 and word.isalpha() and not self._script.match("a"):  # "TV의"
             return join([self._word(run) for run in runs], MAX_VARIANTS)
         variants = self.native(word) if self._script.search(word) else ()
         return [variant for variant in variants if variant] or self.foreign(word)
@@ -145,6 +147,8 @@ class G2P(FrontEnd):
                     x.format("").strip() for x in numbers.amounts(written.lower(), self.code)
                 )
             return
+        if (unit := "".join(pieces[2:])).lower() in numbers.UNITS:  # m² has a digit of its own
+            pieces[2:] = [unit]
         if len(pieces) == 3:
             prefix, number, suffix = pieces
             counts = numbers.cardinals(number, self.code)

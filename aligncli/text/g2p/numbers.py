@@ -1,11 +1,11 @@
 """Numbers, amounts and units in words, by the Unicode CLDR's rules in ICU."""
 
 import re
-import unicodedata
 from functools import cache
-from itertools import pairwise
 
 from icu4py.messageformat import MessageFormat
+
+from aligncli.text.numerals import MAX_DIGITS, ascii_digits
 
 # For any other language ICU answers in that of the computer.
 LANGUAGES = frozenset(
@@ -24,13 +24,20 @@ UNITS = {
     "€": "currency/EUR", "$": "currency/USD", "£": "currency/GBP", "¥": "currency/JPY",
     "₹": "currency/INR", "₽": "currency/RUB", "₩": "currency/KRW",
 }  # fmt: skip
-MAX_DIGITS = 15  # nobody reads a longer number as one
 
 # Where a language lacks one of these rule sets, ICU uses its default, which is then a duplicate.
 _CARDINALS = "numbering", "cardinal-feminine", "cardinal-masculine", "cardinal-alternate2"
 _ORDINALS = "ordinal", "ordinal-masculine", "ordinal-feminine", "ordinal-n", "ordinal-r"
 # ICU parts Thai words invisibly, and writes a Japanese decimal point and zero as mere signs.
 _PLAIN = str.maketrans("\u200b・〇", " 点零", "\xad,")
+# The CLDR has only the sign for these.
+_PERCENT = {
+    "zh": "百分之{}",
+    "yue": "百分之{}",
+    "ko": "{} 퍼센트",
+    "vi": "{} phần trăm",
+    "ar": "{} بالمئة",
+}
 _YEARS = range(1100, 2100)
 
 
@@ -46,7 +53,7 @@ def _spell(value: float, rule_sets: tuple[str, ...], locale: str) -> list[str]:
 
 def cardinals(number: str, locale: str) -> list[str]:
     """The ways to say a match of `NUMBER`, the likeliest first."""
-    number = "".join(str(unicodedata.decimal(c, c)) for c in number)
+    number = ascii_digits(number)
     groups = re.split(r"\D", number)
     digits = "".join(groups)
     one_by_one = " ".join(_spell(int(x), ("numbering",), locale)[0] for x in digits)
@@ -74,11 +81,6 @@ def ordinals(number: str, locale: str) -> list[str]:
     return [x for x in dict.fromkeys(_spell(int(number), _ORDINALS, locale)) if x not in default]
 
 
-def roman_value(numeral: str) -> int:
-    values = [{"I": 1, "V": 5, "X": 10}[letter] for letter in numeral]
-    return sum(-x if x < following else x for x, following in pairwise([*values, 0]))
-
-
 def amounts(unit: str, locale: str) -> list[str]:
     """How a number and one of `UNITS` are said, in the plural and singular. "{}" is the number."""
     pattern = f"number,::{UNITS[unit]} unit-width-full-name precision-integer numbering-system/latn"
@@ -89,13 +91,3 @@ def amounts(unit: str, locale: str) -> list[str]:
     if UNITS[unit] == "unit/percent" and (percent := _PERCENT.get(locale.partition("-")[0])):
         return [percent]
     return [x for x in dict.fromkeys(found) if any(map(str.isalpha, x))]
-
-
-# The CLDR has only the sign for these.
-_PERCENT = {
-    "zh": "百分之{}",
-    "yue": "百分之{}",
-    "ko": "{} 퍼센트",
-    "vi": "{} phần trăm",
-    "ar": "{} بالمئة",
-}
