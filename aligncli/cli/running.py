@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import asdict
 from datetime import timedelta
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 from time import monotonic
@@ -19,10 +19,11 @@ from typing import TYPE_CHECKING
 import typer
 
 from aligncli.cli.application import SOME_FAILED
-from aligncli.cli.options import AlignerOptions, CorpusOptions, Device, GivenOptions, RunOptions
+from aligncli.cli.options import AlignerOptions, CorpusOptions, GivenOptions, RunOptions
 from aligncli.cli.progress import progress, shows_progress
 from aligncli.corpus import Input, Recording
 from aligncli.outputs.plain import encode, one_line
+from aligncli.runs import gpu
 from aligncli.runs.aligning import Finish, Pipeline
 from aligncli.runs.loop import Done, Work, in_order
 from aligncli.runs.model_record import ModelRecord
@@ -38,13 +39,14 @@ if TYPE_CHECKING:
     from aligncli.runs.folder import OutputFolder
 
 
-def load_aligner(options: AlignerOptions, device: Device) -> "Aligner":
+def load_aligner(options: AlignerOptions) -> "Aligner":
+    """On the CPU, so that this process can still fork."""
     gc.disable()  # all that loading makes is kept, so looking for garbage in it only takes time
     try:
         from aligncli.aligner import Aligner
 
         one_thread_each()
-        return Aligner.load(**asdict(options), device=device, threads=1)
+        return Aligner.load(**asdict(options), device="cpu", threads=1)
     finally:
         gc.freeze()
         gc.enable()
@@ -79,7 +81,8 @@ class Run:
         self.verdicts = read_verdicts(self.given.verdicts) if self.given.verdicts else Verdicts()
         self.counts: Counter[str] = Counter()
         self._unused_verdicts = bool(self.verdicts.ids)
-        self._seconds, self._started, self._gpu = 0.0, monotonic(), False
+        self._seconds, self._started = 0.0, monotonic()
+        self._aligner: Aligner | None = None
         found = corpus.read(require_text and not self.given.alignments)
         found = self._retyped(found) if self.verdicts.ids else found
         self.inputs: Iterable[Input] = (x for x in found if x.id in self.shard)
@@ -95,8 +98,7 @@ class Run:
         if self.given.alignments:
             source = FromTextGrids(self.given.alignments, use_transcripts, aligning.language)
         else:
-            source = FromModel(load_aligner(aligning, self.options.device))
-        self._gpu = source.uses_gpu
+            source = FromModel(self._load(aligning))
         return Pipeline(source, self.verdicts, min_confidence)
 
     def align(
@@ -119,7 +121,7 @@ class Run:
 
         corpus, record = self.corpus.path, ModelRecord(out, self.shard, asdict(aligning))
         if known := not (self.live or self.given.alignments) and record.read():
-            source = FromModelIfNeeded(known, partial(load_aligner, aligning, self.options.device))
+            source = FromModelIfNeeded(known, partial(self._load, aligning))
             pipeline = Pipeline(source, self.verdicts, min_confidence)
         else:
             pipeline = self.pipeline(aligning, min_confidence)
@@ -133,7 +135,7 @@ class Run:
             self.inputs = self._remaining(self.inputs, folder)
             if known and (first := next(self.inputs, None)):
                 self.inputs = chain([first], self.inputs)
-                self._gpu = pipeline.source.uses_gpu  # loads it, so that forked workers share it
+                self._aligner = source.aligner  # loaded now, so that forked workers share it
             for done in self.results(saving.work, "Aligning"):
                 folder.note(done)
                 sums.update(done.value)
@@ -156,8 +158,12 @@ class Run:
         inputs, total = self.inputs, None
         if shows_progress(self.quiet) and not self.live:  # only the bar needs them all up front
             total = len(inputs := list(inputs))
+        on_gpu, inputs = self._wants_gpu(inputs)
+        cores = min(self.cores, self._gpu_room) if on_gpu else self.cores
+        if on_gpu and self._aligner:
+            work = partial(gpu.on_gpu, self._aligner, self.options.device, work)
         with (
-            closing(in_order(work, inputs, self.cores, live=self.live, gpu=self._gpu)) as results,
+            closing(in_order(work, inputs, cores, live=self.live, gpu=on_gpu)) as results,
             progress(description, total, self.quiet) as advance,
         ):
             for done in results:
@@ -169,6 +175,27 @@ class Run:
                 self._seconds += done.seconds
                 advance(audio_seconds=done.seconds)
                 yield done
+
+    def _load(self, aligning: AlignerOptions) -> "Aligner":
+        self._aligner = load_aligner(aligning)
+        if self.options.device == "cuda":
+            _ = self._gpu_room  # so that a GPU that does not work stops the run before it writes
+        return self._aligner
+
+    @cached_property
+    def _gpu_room(self) -> int:
+        return gpu.room_for_workers(self.options.device)
+
+    def _wants_gpu(self, inputs: Iterable[Input]) -> tuple[bool, Iterable[Input]]:
+        """`auto` takes it only where that is sure to be faster. Also returns the same inputs."""
+        if not self._aligner or self.options.device == "cpu":
+            return False, inputs
+        if self.options.device == "cuda":
+            return True, inputs
+        if self.live or not gpu.has_cuda_build():
+            return False, inputs
+        is_worthwhile, inputs = gpu.is_worthwhile(inputs, self.cores)
+        return is_worthwhile and self._gpu_room >= self.cores, inputs
 
     def _retyped(self, inputs: Iterable[Input]) -> Iterator[Input]:
         ids = self.verdicts.ids

@@ -15,10 +15,9 @@ from aligncli.runs.batches import Batch, batched, with_lulls, with_threads
 
 BATCH_SECONDS = 120
 _GPU_BATCH_SECONDS = 900
-_GPU_WORKERS = 4  # a process has a CUDA context of its own, and more threads queue for the GIL
-# A spawned worker takes some seconds to import torch, and on a GPU to start CUDA. With less audio
-# than this, threads would have finished before the workers made up for that.
-_SPAWN_SECONDS, _GPU_SPAWN_SECONDS = 4 * 3600, 20 * 3600
+# A spawned worker takes some seconds to import torch. With less audio than this, threads would
+# have finished before the workers made up for that.
+_SPAWN_SECONDS = 4 * 3600
 _WINDOW = 4  # batches under way for each core
 _CRASHED = "the process that was working on it crashed, or ran out of memory"
 
@@ -63,12 +62,10 @@ def in_order(
     size, window = _GPU_BATCH_SECONDS if gpu else BATCH_SECONDS, _WINDOW * cores
     batches = batched(with_lulls(inputs) if live else inputs, size)
     batches = with_threads(batches, cores, window, long=2 * size)
-    forks = workers.CAN_FORK and not gpu  # CUDA does not survive a fork
-    worth_spawning = _GPU_SPAWN_SECONDS if gpu else _SPAWN_SECONDS
-    first = [] if live else _look_ahead(batches, cores, 0 if forks else worth_spawning)
-    count = min(cores if live else len(first), _GPU_WORKERS if gpu else cores)
-    spawns = sum(batch.seconds for batch in first) >= worth_spawning
-    start = partial(workers.start, partial(_attempt, work), count, forks, spawns)
+    first = [] if live else _look_ahead(batches, cores, 0 if workers.CAN_FORK else _SPAWN_SECONDS)
+    count = cores if live else min(cores, len(first))
+    spawns = sum(batch.seconds for batch in first) >= _SPAWN_SECONDS
+    start = partial(workers.start, partial(_attempt, work), count, workers.CAN_FORK, spawns)
     pool = start()
     pending: deque[tuple[Batch, workers.Pending]] = deque()
 

@@ -24,9 +24,6 @@ if TYPE_CHECKING:
 
 
 class AlignmentSource(Protocol):
-    @property
-    def uses_gpu(self) -> bool: ...
-
     def align(self, recordings: list[Recording], threads: int) -> list[AlignedRecording]:
         """One for each recording. An utterance that cannot be aligned has a `Failure` in it."""
 
@@ -40,10 +37,6 @@ class AlignmentSource(Protocol):
 @dataclass(frozen=True, slots=True)
 class FromModel:
     aligner: "Aligner"
-
-    @property
-    def uses_gpu(self) -> bool:
-        return self.aligner.device.type != "cpu"
 
     def align(self, recordings: list[Recording], threads: int) -> list[AlignedRecording]:
         recordings = [find_channels(self.aligner, x) for x in recordings]
@@ -86,18 +79,14 @@ class FromModelIfNeeded:
     load: Callable[[], "Aligner"]
 
     @cached_property
-    def _loaded(self) -> FromModel:
-        return FromModel(self.load())
+    def aligner(self) -> "Aligner":
+        return self.load()
 
     def __reduce__(self) -> tuple:
-        return FromModel, (self._loaded.aligner,)
-
-    @property
-    def uses_gpu(self) -> bool:
-        return self._loaded.uses_gpu
+        return FromModel, (self.aligner,)
 
     def align(self, recordings: list[Recording], threads: int) -> list[AlignedRecording]:
-        return self._loaded.align(recordings, threads)
+        return FromModel(self.aligner).align(recordings, threads)
 
     def fingerprint(self, recording: Recording) -> object:
         return self.known_fingerprint
@@ -113,7 +102,6 @@ class FromTextGrids:
     folder: Path
     use_transcripts: bool = True  # otherwise, or where there is none, the text is the words tier
     language: str | None = None  # of utterances that name none
-    uses_gpu = False
 
     def __post_init__(self) -> None:
         if not self.folder.is_dir():

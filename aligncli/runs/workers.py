@@ -93,7 +93,7 @@ def start(function: Function, count: int, fork: bool, spawn: bool) -> Here | Thr
         try:
             processes.started()
             return processes
-        except BrokenExecutor:  # as on a GPU that admits one process only
+        except BrokenExecutor:  # as where the main module cannot be imported again
             processes.close()
     return Threads(function, count)
 

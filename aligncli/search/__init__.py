@@ -1,6 +1,7 @@
 """Monotonic alignment search: one interface over the CPU and CUDA kernels."""
 
 from collections.abc import Sequence
+from functools import cache
 from importlib.util import find_spec
 
 import torch
@@ -11,6 +12,7 @@ from aligncli.search.lattice import Lattice
 __all__ = ["Lattice", "best_paths", "has_cuda_kernel", "mas"]
 
 
+@cache
 def has_cuda_kernel() -> bool:
     """Whether the `cuda` extra is installed."""
     return find_spec("numba_cuda") is not None
@@ -45,8 +47,7 @@ def mas(
     Every token gets at least one frame; padding gets none and its scores are never read.
     """
     batch, frames, tokens = scores.shape
-    lengths = torch.as_tensor(frame_counts).tolist()
-    sizes = torch.as_tensor(token_counts).tolist()
+    lengths, sizes = (torch.as_tensor(x).tolist() for x in (frame_counts, token_counts))
     if not len(lengths) == len(sizes) == batch:
         raise ValueError(f"expected {batch} frame counts and {batch} token counts")
     for item, (length, size) in enumerate(zip(lengths, sizes, strict=True)):
@@ -55,13 +56,25 @@ def mas(
                 f"item {item}: cannot align {size} tokens to {length} frames "
                 f"in scores of {frames} frames by {tokens} tokens"
             )
-    durations = torch.zeros(batch, tokens + 1, dtype=torch.long, device=scores.device)
-    if batch:
-        spans = [(item * frames, item * frames + length) for item, length in enumerate(lengths)]
-        chains = [Lattice.chain(size) for size in sizes]
-        paths = best_paths(scores.flatten(0, 1), spans, chains, torch.get_num_threads())
-        columns = paths.view(batch, frames).long() + 1  # column 0 collects the padding
-        if not columns[:, 0].all():
-            raise ValueError("an item has no path with a finite score")
-        durations.scatter_add_(1, columns, torch.ones_like(columns))
-    return durations[:, 1:].contiguous()
+    if not batch:
+        return scores.new_zeros((0, tokens), dtype=torch.long)
+    durations = _durations(scores.detach().float().contiguous(), lengths, sizes)
+    if 0 in durations[:, 0].tolist():
+        raise ValueError("an item has no path with a finite score")
+    return durations
+
+
+def _durations(scores: torch.Tensor, lengths: list[int], sizes: list[int]) -> torch.Tensor:
+    """An item with no path gets only zeros."""
+    batch, frames, tokens = scores.shape
+    if scores.is_cuda and has_cuda_kernel():
+        from aligncli.search import cuda
+
+        if tokens <= cuda.MAX_THREADS:
+            return cuda.chain_durations(scores, lengths, sizes)
+    spans = [(item * frames, item * frames + length) for item, length in enumerate(lengths)]
+    chains = [Lattice.chain(size) for size in sizes]
+    paths = best_paths(scores.flatten(0, 1), spans, chains, torch.get_num_threads())
+    columns = paths.view(batch, frames).long() + 1  # column 0 collects the padding
+    durations = columns.new_zeros(batch, tokens + 1)
+    return durations.scatter_add_(1, columns, torch.ones_like(columns))[:, 1:].contiguous()

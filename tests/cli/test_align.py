@@ -16,7 +16,7 @@ from aligncli.cli.options import AlignerOptions
 @pytest.fixture(autouse=True)
 def loaded_once(monkeypatch, aligner):
     load = running.load_aligner
-    defaults = (AlignerOptions(), "auto")
+    defaults = (AlignerOptions(),)
     monkeypatch.setattr(running, "load_aligner", lambda *x: aligner if x == defaults else load(*x))
     monkeypatch.setattr(aligner, "threads", aligner.threads)  # put back afterwards
 

@@ -7,11 +7,12 @@ import pickle
 import random
 import signal
 import time
+from types import SimpleNamespace
 
 import pytest
 from planted import contents, write_corpus
 
-from aligncli.runs import loop, workers
+from aligncli.runs import gpu, loop, workers
 from aligncli.runs.batches import Batch, with_threads
 
 needs_fork = pytest.mark.skipif(not workers.CAN_FORK, reason="needs fork")
@@ -132,3 +133,55 @@ def test_every_commands_work_can_be_sent_to_a_spawned_worker(
     monkeypatch.setattr(workers, "start", start)
     out = [tmp_path / "out"] * (command != "score")
     assert cli(command, corpus / "n00.wav", *out, "--text", "b d").exit_code == 0 and pools
+
+
+@pytest.fixture
+def started_gpu(monkeypatch, tmp_path, even):
+    """A pretended GPU with room for two workers. Gives the processes that used it."""
+    log = tmp_path / "gpu.log"
+    log.touch()
+
+    def choose_device(name):
+        with log.open("a") as file:
+            print(os.getpid(), file=file)
+        return SimpleNamespace(type="cuda")
+
+    monkeypatch.setattr("aligncli.acoustic.device.choose_device", choose_device)
+    monkeypatch.setattr("torch.cuda.mem_get_info", lambda: (4e9, 4e9))
+    monkeypatch.setattr(gpu, "has_cuda_build", lambda: True)
+    monkeypatch.setattr(loop, "_GPU_BATCH_SECONDS", 5)
+    even.model = SimpleNamespace(to=lambda device: None)
+    return lambda: log.read_text().split()
+
+
+@needs_fork
+def test_each_worker_starts_the_gpu_once_and_the_main_process_never(cli, corpus, even, started_gpu):
+    assert len(lines(cli("align", corpus, "-", "--device", "cuda", "--jobs", 3))) == len(IDS)
+    trial, *others = started_gpu()
+    assert sorted(others) == sorted({pid for _, pid, _ in even.calls()}) and len(others) <= 2
+    assert str(os.getpid()) not in (trial, *others)
+
+
+@needs_fork
+@pytest.mark.parametrize(
+    ("worthwhile", "jobs", "text", "taken"),
+    [(10, 2, "b", True), (30, 2, "b", False), (10, 3, "b", False), (10, 2, "long " * 200, False)],
+    ids=["much to do", "too little for each core", "too little memory", "long recordings"],
+)
+def test_auto_takes_a_gpu_only_where_it_pays(
+    cli, corpus, started_gpu, monkeypatch, worthwhile, jobs, text, taken
+):
+    monkeypatch.setattr(gpu, "WORTHWHILE_SECONDS", worthwhile)
+    write_corpus(corpus, {"n01": text})
+    assert [line["id"] for line in lines(cli("align", corpus, "-", "--jobs", jobs))] == IDS
+    assert (len(started_gpu()) > 1) == taken
+
+
+def test_a_gpu_that_does_not_work_stops_the_run_before_it_writes(
+    cli, corpus, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    monkeypatch.setattr(gpu, "has_cuda_build", lambda: True)
+    result = cli("align", corpus, tmp_path / "out", "--device", "cuda")
+    assert result.exit_code == 2 and "no CUDA device" in result.stderr
+    assert not (tmp_path / "out").exists()

@@ -42,11 +42,26 @@ def compare_with_cpu(device, seeds, frames, nodes):
         assert (found >= 0).any()
 
 
+def compare_chains_with_cpu(device, frames, tokens):
+    from aligncli.search import cuda
+
+    counts = [frames, frames - 7, 33, 32, 1, 9], [tokens, 5, 33, 1, 1, 3]
+    scores = torch.full((6, frames, tokens), torch.nan)
+    for item, *shape in zip(scores, *counts, strict=True):
+        item[: shape[0], : shape[1]] = torch.from_numpy(
+            np.random.default_rng(0).integers(3, size=shape)
+        )
+    wanted = mas(scores, *counts)
+    scores[-1, 4], wanted[-1] = -torch.inf, 0
+    assert torch.equal(cuda.chain_durations(scores.to(device), *counts).cpu(), wanted)
+
+
 def test_the_simulated_kernel_equals_the_cpu():
     # The simulator is chosen when numba is imported, so it needs a process of its own.
     folders = os.pathsep.join(map(str, Path(__file__).parents[:2]))
     env = os.environ | {"NUMBA_ENABLE_CUDASIM": "1", "PYTHONPATH": folders}
-    code = "from test_cuda import *; compare_with_cpu('cpu', seeds=3, frames=12, nodes=40)"
+    code = "from test_cuda import *; compare_with_cpu('cpu', seeds=3, frames=12, nodes=40); "
+    code += "compare_chains_with_cpu('cpu', frames=70, tokens=34)"
     subprocess.run([sys.executable, "-c", code], env=env, check=True)
 
 
@@ -61,15 +76,19 @@ def test_a_small_launch_prints_no_warning():
 
 
 @needs_extra
-def test_the_kernel_compiles_to_ptx():
-    import numba
+def test_the_kernels_compile_to_ptx(monkeypatch):
     from numba.cuda import compile_ptx
 
     from aligncli.search import cuda
 
-    signature = tuple(numba.typeof(x.numpy()) for x in cuda.kernel_arguments(*batch(0, 12, 40)))
-    ptx, _ = compile_ptx(cuda.search_block, signature, cc=(8, 0))
-    assert ".entry" in ptx and "bar.sync" in ptx
+    launches = []
+    monkeypatch.setattr(cuda, "_launch", lambda *launch: launches.append(launch))
+    cuda.best_paths(*batch(0, 12, 40))
+    cuda.chain_durations(torch.zeros(1, 4, 2), [4], [2])
+    assert len(launches) == 2
+    for function, _, _, arguments in launches:
+        ptx, _ = compile_ptx(function, cuda.signature(cuda.dtypes(arguments)), cc=(8, 0))
+        assert ".entry" in ptx and "bar.sync" in ptx
 
 
 @needs_extra
@@ -77,6 +96,7 @@ def test_the_kernel_compiles_to_ptx():
 @pytest.mark.parametrize("frames, nodes", [(12, 40), (3000, 1500)])
 def test_the_gpu_equals_the_cpu(frames, nodes):
     compare_with_cpu("cuda", 5, frames, nodes)
+    compare_chains_with_cpu("cuda", frames + 60, min(nodes, 1024))
 
 
 @needs_gpu
