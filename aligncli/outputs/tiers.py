@@ -49,7 +49,6 @@ def named_tiers(aligned: AlignedRecording, own_tiers: bool) -> tuple[list[Tier],
         for tier in (read_tiers(path)[2] if path else ())
         if tier.entries or not SPACER.fullmatch(tier.name)
     ]
-    others.sort(key=lambda tier: tier[0] == POINT_TIER)  # new-fave allows points only at the end
     taken = {name for _, name, _ in others}
 
     def free(name: str) -> str:
@@ -68,8 +67,22 @@ def named_tiers(aligned: AlignedRecording, own_tiers: bool) -> tuple[list[Tier],
         for time, words in speaker.unspoken.items():
             unspoken[time].append(prefix + " ".join(words))
     if points := [(time, " ".join(passages)) for time, passages in sorted(unspoken.items())]:
-        others.append((POINT_TIER, free("unspoken"), points))
+        if any(kind == POINT_TIER for kind, _, _ in others):
+            others.append(
+                (INTERVAL_TIER, free("unspoken"), _as_intervals(points, aligned.duration))
+            )
+        else:
+            others.append((POINT_TIER, free("unspoken"), points))
+    others.sort(key=lambda tier: tier[0] == POINT_TIER)  # new-fave allows one, and only at the end
     return pairs, others
+
+
+def _as_intervals(points: list[tuple[float, str]], duration: float) -> list[Interval]:
+    """The millisecond that each point lies in."""
+    labels = defaultdict(list)
+    for time, label in points:
+        labels[min(int(time * 1000), int(duration * 1000) - 1)].append(label)
+    return [(ms / 1000, (ms + 1) / 1000, " ".join(each)) for ms, each in labels.items()]
 
 
 def _spaced(tiers: list[Tier]) -> list[Tier]:

@@ -82,6 +82,18 @@ def test_the_users_tiers_are_kept_with_points_last_and_speakers_may_overlap(reop
     assert tiers["aligned Ann - words"] == [(0.5, 1.25, "no"), (2, 2.75, "so")]
 
 
+def test_unspoken_words_add_no_second_point_tier_which_new_fave_cannot_read(reopened, tmp_path):
+    own = Textgrid()
+    own.addTier(PointTier("tones", [(0.2, "H*")], 0, 1))
+    own.save(str(path := tmp_path / "in.TextGrid"), "short_textgrid", True)
+    aligned = recording(utterance("Hi to you", WORDS, 1), transcript_path=path)
+    assert list(reopened(textgrid(aligned), pauses=False).items())[2:] == [
+        ("unspoken", [(0.4, 0.401, "to you")]),
+        ("spacer 1", []),
+        ("tones", [(0.2, "H*")]),
+    ]
+
+
 def test_a_lone_speakers_tiers_have_plain_names_as_in_mfa(reopened):
     aligned = recording(utterance("no", evenly("no", 1), 1, speaker="Ann"), speakers=("Ann",))
     assert list(reopened(textgrid(aligned))) == ["words", "phones"]
