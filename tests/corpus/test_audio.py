@@ -2,6 +2,7 @@ import os
 import struct
 import tracemalloc
 
+import av
 import numpy as np
 import pytest
 import soundfile
@@ -60,6 +61,20 @@ def test_a_container_is_read_on_its_own_timeline(tmp_path, name, codec, start):
     segment = Audio.open(tmp_path / name, 2.5, 1).read(16000)
     assert len(segment) == 16000
     assert lag(sweep(16000), segment) / 16000 == pytest.approx(2.5 - start, abs=0.0015)
+
+
+@pytest.mark.parametrize(("default", "heard"), [(None, 0), (0, 0), (1, 1)])
+def test_of_several_tracks_the_default_is_read_or_else_the_first(tmp_path, default, heard):
+    with av.open(str(tmp_path / "film.mkv"), "w") as film:
+        tracks = [film.add_stream("pcm_f32le", 16000, layout="mono") for _ in range(2)]
+        for number, track in enumerate(tracks):
+            track.disposition = av.stream.Disposition.default.value if number == default else 0
+        for number, track in enumerate(tracks):
+            samples = np.full((1, 16000), number / 2, np.float32)
+            frame = av.AudioFrame.from_ndarray(samples, "flt", "mono")
+            frame.rate, frame.pts = 16000, 0
+            film.mux(track.encode(frame))
+    assert np.median(Audio.open(tmp_path / "film.mkv").read(16000)) == heard / 2
 
 
 def test_a_dropout_does_not_move_what_follows(tmp_path):

@@ -40,7 +40,8 @@ class FfmpegDecoder:
             if self.format == "nistsphere":  # such as µ-law that shorten has compressed
                 raise InputError("its coding cannot be decoded here: convert it with sph2pipe")
             raise InputError("it has no audio track")
-        self.stream = streams[0]
+        # The track that a player starts with, in a film that has dubs or a commentary.
+        self.stream = max(streams, key=lambda x: av.stream.Disposition.default in x.disposition)
         self.rate, self.channels = self.stream.cctx.rate, self.stream.cctx.channels
         self.tick = float(self.stream.time_base or 0)
         self.seekable = self.stream.codec_context.name != "shorten"  # it has no timestamps
