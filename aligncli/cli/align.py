@@ -12,6 +12,8 @@ from aligncli.cli.format_options import FormatOptions
 from aligncli.cli.options import OUTPUT
 from aligncli.errors import SetupError
 
+_FILE_SUFFIXES = (".srt", ".vtt", ".ass", ".lrc", ".textgrid", ".eaf", ".txt", ".docx")
+
 
 def align(
     corpus: options.CorpusOptions,
@@ -55,10 +57,15 @@ def align(
     """Write TextGrids, phone durations and a report."""
     from aligncli.cli.running import Run, emit
     from aligncli.outputs.durations import output_lines, recording_lines
-    from aligncli.runs.align_outputs import AlignOutputs
+    from aligncli.runs.align_outputs import REPORT, AlignOutputs
 
     if out == "-" and files.names:
         raise SetupError("--format needs a folder as OUT: standard output takes JSON lines only")
+    if out.lower().endswith(_FILE_SUFFIXES) and not Path(out).is_dir():
+        raise SetupError(
+            f"OUT is a folder to write into, and {out} names a file. The output takes the "
+            "recording's name, and a transcript goes after --transcript"
+        )
     if min_confidence is not None and not strict:
         raise SetupError("--min-confidence says what --strict keeps, so it needs --strict")
     least = LOW_CONFIDENCE if strict and min_confidence is None else min_confidence
@@ -70,4 +77,4 @@ def align(
             emit(done.value or output_lines(done.failures, framing))
     else:
         run.save(Path(out), outputs, aligning, overwrite, least)
-    run.exit()
+    run.exit(None if out == "-" else Path(out) / REPORT)

@@ -143,14 +143,16 @@ class Run:
             tell(message)
         return sums
 
-    def exit(self) -> None:
+    def exit(self, report: Path | None = None) -> None:
+        """`report` is the file that says why an utterance is doubtful."""
         if self._unused_verdicts:
             tell(f"No utterance of this corpus is among those of {self.given.verdicts}")
         if not self.quiet:
             names = ("ok", "doubtful", "failed", "already done")
             counts = ", ".join(f"{self.counts[x]:,} {x}" for x in names if self.counts[x])
             audio, taken = timedelta(seconds=round(self._seconds)), monotonic() - self._started
-            tell(f"{counts or 'No utterances'} ({audio} of audio in {taken:.1f} s)")
+            see = f"; see {report}" if report and self.counts["doubtful"] else ""
+            tell(f"{counts or 'No utterances'} ({audio} of audio in {taken:.1f} s){see}")
         if self.counts["failed"]:
             raise typer.Exit(SOME_FAILED)
 

@@ -8,6 +8,8 @@ from aligncli.outputs.aligned import AlignedUtterance, Outcome
 from aligncli.outputs.scores import rounded
 
 _NAMED = 10  # low-confidence words in a cause
+# CMUdict lacks two in five French words, and under one in ten of Shakespeare's. A few are names.
+_FOREIGN_SHARE, _FOREIGN_WORDS = 0.25, 4
 _SAME_STRETCH = 1.0  # seconds: doubts this close are heard in one playing
 
 
@@ -50,13 +52,20 @@ def doubts(aligned: AlignedUtterance, least: float = LOW_CONFIDENCE) -> str:
     low = [word.word for word in doubtful if word.phones and word.index is not None]
     unspoken = sum(not word.phones for word in doubtful)
     extra = sum(p.end - p.start for word in doubtful if word.index is None for p in word.phones)
+    foreign = doubtful and _seems_foreign(aligned.alignment)
     causes = [
+        foreign and "many words in no dictionary (is --language right?)",
         aligned.marked_bad and "marked bad in review",
         unspoken and f"{unspoken} unspoken word{'s' * (unspoken > 1)}",
         extra and f"{extra:.1f} s of untranscribed speech",
         low and f"low confidence in {' '.join(low[:_NAMED])}{' ...' * (len(low) > _NAMED)}",
     ]
     return ", ".join(str(cause) for cause in causes if cause)
+
+
+def _seems_foreign(alignment: Alignment) -> bool:
+    guessed = sum(word.guessed for word in alignment.words)
+    return guessed > max(_FOREIGN_WORDS, _FOREIGN_SHARE * len(alignment.words))
 
 
 def _doubtful_stretches(aligned: AlignedUtterance) -> list[tuple[float, float]]:

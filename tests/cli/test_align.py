@@ -125,3 +125,9 @@ def test_what_cannot_start_writes_nothing(cli, example, wind, tmp_path):
         result = cli("align", *arguments)
         assert (result.exit_code, result.stdout, len(result.stderr.splitlines())) == (2, "", 1)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_files_name_is_not_taken_for_the_output_folder(cli, wind, tmp_path):
+    result = cli("align", wind[0], tmp_path / "fixed.srt", "-f", "srt")
+    assert result.exit_code == 2 and "OUT is a folder" in result.stderr
+    assert not any(tmp_path.iterdir())

@@ -56,6 +56,7 @@ def test_a_run_writes_textgrids_and_summaries_in_id_order(cli, corpus, out):
     result = cli("align", corpus, out)
     assert (result.exit_code, result.stdout) == (0, "")
     assert result.stderr.startswith("1 ok, 2 doubtful (0:00:06 of audio")
+    assert result.stderr.endswith("report.csv\n")
     summaries = {"report.csv", "durations.jsonl", "guessed.dict"}
     assert contents(out).keys() == {f"{id}.TextGrid" for id in TEXTS} | summaries
     assert [list(row.values()) for row in report(out)] == [

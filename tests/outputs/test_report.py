@@ -1,4 +1,5 @@
 import csv
+from dataclasses import replace
 
 import pytest
 from planted import utterance, word
@@ -26,3 +27,10 @@ def test_it_says_where_in_the_file_each_doubtful_stretch_is():
     ]
     row = ReportRow.of(utterance("a b c d", words, 9, offset=600.0))
     assert row.where == "601.00-604.00 608.00-608.00"
+
+
+@pytest.mark.parametrize(("guessed", "asks"), [(2, False), (6, True)])
+def test_it_asks_about_the_language_where_many_words_were_guessed(guessed, asks):
+    words = [word("w", (at, at + 1), "A", at, at + 1, confidence=0.1) for at in range(12)]
+    words[:guessed] = [replace(x, guessed=True) for x in words[:guessed]]
+    assert ("--language" in ReportRow.of(utterance("w" * 12, words, 12)).cause) == asks
