@@ -1,12 +1,13 @@
 """Word and phone tiers, as a TextGrid or as MFA's JSON."""
 
+import json
 from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
 from praatio.utilities.constants import INTERVAL_TIER, POINT_TIER
-from praatio.utilities.textgrid_io import getTextgridAsStr
 
+from aligncli.corpus import textgrid as praat
 from aligncli.corpus.tiers import SPACER, read_tiers
 from aligncli.outputs.aligned import TICKS, AlignedRecording
 from aligncli.outputs.plain import one_line
@@ -30,12 +31,15 @@ def textgrid(
     start, end = min([0, *times]), max([aligned.duration, *times])
     tiers = [_gapless(tier, start, end, one_line(silence)) for tier in pairs]
     tiers += [_gapless(tier, start, end, "") for tier in _spaced(others)]
-    return _render(tiers, start, end, "short_textgrid" if short else "long_textgrid")
+    return praat.format_textgrid(start, end, tiers, short)
 
 
 def mfa_json(aligned: AlignedRecording) -> str:
-    tiers = [("interval", name, entries) for _, name, entries in named_tiers(aligned, False)[0]]
-    return _render(tiers, 0, aligned.duration, "json") + "\n"
+    pairs, _ = named_tiers(aligned, own_tiers=False)
+    tiers = {name: {"type": "interval", "entries": entries} for _, name, entries in pairs}
+    return (
+        json.dumps({"start": 0, "end": aligned.duration, "tiers": tiers}, ensure_ascii=False) + "\n"
+    )
 
 
 def named_tiers(aligned: AlignedRecording, own_tiers: bool) -> tuple[list[Tier], list[Tier]]:
@@ -123,22 +127,15 @@ def _speakers(aligned: AlignedRecording) -> dict[str, _Speaker]:
     return speakers
 
 
-def _gapless(tier: Tier, start: float, end: float, pause: str) -> Tier:
+def _gapless(tier: Tier, start: float, end: float, pause: str) -> praat.Tier:
     """With an interval labelled `pause` in every gap from `start` to `end`, as Praat requires."""
     kind, name, entries = tier
     if kind == POINT_TIER:
-        return tier
+        return praat.Tier(name, entries, points=True)
     filled = []
     for entry in entries:
         if entry[0] > start:
             filled.append((start, entry[0], pause))
         filled.append(entry)
         start = entry[1]
-    return kind, name, filled + [(start, end, pause)] * (start < end)
-
-
-def _render(tiers: list[Tier], start: float, end: float, form: Any) -> str:
-    # praatio's Textgrid class would check and copy every interval again.
-    extent = {"xmin": start, "xmax": end}
-    dicts = [{"class": kind, "name": name, "entries": x, **extent} for kind, name, x in tiers]
-    return getTextgridAsStr({"tiers": dicts, **extent}, form, includeBlankSpaces=False)
+    return praat.Tier(name, filled + [(start, end, pause)] * (start < end))

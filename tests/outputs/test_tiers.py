@@ -7,6 +7,7 @@ import pytest
 from planted import at_random, evenly, recording, utterance, word
 from praatio.textgrid import IntervalTier, PointTier, Textgrid, openTextgrid
 
+from aligncli.corpus.textgrid import Tier, format_textgrid
 from aligncli.corpus.transcripts.prose import parse_prose
 from aligncli.outputs.durations import durations_line
 from aligncli.outputs.frames import Framing
@@ -152,3 +153,15 @@ def test_praat_reads_every_label(tmp_path):
     command = ["praat", "--no-pref-files", "--utf8", "--run", tmp_path / "read.praat"]
     printed = subprocess.run(command, capture_output=True, check=True, encoding="utf-8").stdout
     assert [line for line in printed.split("\n") if line] == wanted
+
+
+@pytest.mark.parametrize("form", ["long_textgrid", "short_textgrid"])
+def test_a_textgrid_is_written_just_as_praatio_writes_it(tmp_path, form):
+    intervals, points = [(-1, 0.25, 'say "é"'), (0.25, 2.0, ""), (2.0, 3.5, "a\nb")], [(1.0, "H*")]
+    grid = Textgrid()
+    grid.addTier(IntervalTier('my "words"', intervals, -1, 3.5))
+    grid.addTier(PointTier("tones", points, -1, 3.5))
+    grid.save(str(tmp_path / "theirs"), form, includeBlankSpaces=False)
+    tiers = [Tier('my "words"', intervals), Tier("tones", points, points=True)]
+    ours = format_textgrid(-1, 3.5, tiers, short=form == "short_textgrid")
+    assert ours == (tmp_path / "theirs").read_text("utf-8")
