@@ -5,8 +5,9 @@ spectrogram is twice as fine, with one row for each 5 ms *subframe*.
 """
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,8 @@ SUBFRAME_RATE = FRAME_RATE * SUBFRAMES
 BLOCK = 20 * FRAME_RATE  # frames of a long recording that share one level
 LONGEST_BLOCK = 2 * BLOCK  # the last block takes what is left, so a sentence is never split
 NEARBY_BLOCKS = 6  # on either side, in which to look for speech: two minutes outlast most intros
+_LEVEL_SUBFRAMES = SUBFRAME_RATE // 5
+_CACHED_SUBFRAMES = 2048  # whose spectra a CPU makes at once: with more it waits for memory
 
 
 @dataclass(frozen=True)
@@ -62,8 +65,22 @@ class FeatureExtractor(nn.Module):
 
     def forward(self, samples: np.ndarray) -> Features:
         """For audio that is short enough to have one level."""
-        power = self.mel_power(samples)
-        return Features(self.log_mels(power), slice(None), self._loudness(power))
+        return self.batch([samples])[0]
+
+    def batch(self, utterances: Sequence[np.ndarray]) -> list[Features]:
+        """What `forward` gives for each, from one transfer to the device and one set of steps."""
+        power, spans = self._mel_powers(utterances)
+        audible = self._audible(power)
+        levels = _levels([audible[span] for span in spans])
+        # Each level also covers the gap that follows its utterance.
+        counts = np.diff([*(span.start for span in spans), len(power)])
+        owners = torch.from_numpy(np.arange(len(spans)).repeat(counts))
+        mels = self._compress(power, 1.0, levels[owners.to(power.device, non_blocking=True), None])
+        loudness = _loudness(audible)
+        return [
+            Features(mels[x], slice(None), loudness[x.start // SUBFRAMES : x.stop // SUBFRAMES])
+            for x in spans
+        ]
 
     def blocks(
         self, stream: Iterable[np.ndarray], context: int, threads: int = 1
@@ -89,7 +106,8 @@ class FeatureExtractor(nn.Module):
                 power, own, level = waiting.popleft()
                 if boost is not None:
                     level = level.clamp(min=loudest * 10 ** (-boost / 10))
-                yield Features(self._compress(power, 1.0, level), own, self._loudness(power)[own])
+                loudness = _loudness(self._audible(power))[own]
+                yield Features(self._compress(power, 1.0, level), own, loudness)
 
         for block in analysed:
             waiting.append(block)
@@ -99,11 +117,25 @@ class FeatureExtractor(nn.Module):
 
     def mel_power(self, samples: np.ndarray) -> torch.Tensor:
         """[samples] to [subframes, bands]; a last, partial frame is completed with silence."""
-        audio, lead = torch.from_numpy(samples).to(self.window), (len(self.window) - self.hop) // 2
-        padded = nn.functional.pad(audio, (lead, lead + -len(audio) % (self.hop * SUBFRAMES)))
-        spectrum = torch.fft.rfft(padded.unfold(0, len(self.window), self.hop) * self.window)
-        squares = torch.view_as_real(spectrum).square_()
-        return (squares[..., 0] + squares[..., 1]) @ self.filterbank
+        return self._mel_powers([samples])[0]
+
+    def _mel_powers(self, utterances: Sequence[np.ndarray]) -> tuple[torch.Tensor, list[slice]]:
+        """Of them all in a row, with enough silence between; and the subframes that each has."""
+        frame, lead = self.hop * SUBFRAMES, (len(self.window) - self.hop) // 2
+        counts, gap = [-(-len(samples) // frame) for samples in utterances], -(-lead // frame)
+        *starts, end = accumulate((count + gap for count in counts), initial=0)
+        joined = np.zeros((end - gap) * frame + 2 * lead, np.float32)
+        for start, samples in zip(starts, utterances, strict=True):
+            joined[lead + start * frame :][: len(samples)] = samples
+        audio = torch.from_numpy(joined).to(self.window, non_blocking=True)
+        windows = audio.unfold(0, len(self.window), self.hop)
+        power = audio.new_empty(len(windows), self.config.bands)
+        parts = 1 if audio.is_cuda else max(1, round(len(windows) / _CACHED_SUBFRAMES))
+        for part, out in zip(windows.chunk(parts), power.chunk(parts), strict=True):
+            squares = torch.view_as_real(torch.fft.rfft(part * self.window)).square_()
+            torch.mm(squares[..., 0] + squares[..., 1], self.filterbank, out=out)
+        spans = zip(starts, counts, strict=True)
+        return power, [slice(at * SUBFRAMES, (at + count) * SUBFRAMES) for at, count in spans]
 
     def log_mels(self, power: torch.Tensor, gain: float = 1.0) -> torch.Tensor:
         """Log power relative to its own level, scaled so that it spans about -1 to 3."""
@@ -116,12 +148,18 @@ class FeatureExtractor(nn.Module):
         return power[:, self.config.rumble_bands :].sum(1)
 
     def _level(self, power: torch.Tensor) -> torch.Tensor:
-        """The median of the loudest 200 ms, which a click cannot set."""
-        return self._audible(power).topk(min(len(power), SUBFRAME_RATE // 5)).values.median()
+        return _levels([self._audible(power)])[0]
 
-    def _loudness(self, power: torch.Tensor) -> np.ndarray:
-        frames = self._audible(power).view(-1, SUBFRAMES).sum(1)
-        return frames.add_(1e-12).log10_().mul_(10).cpu().numpy()
+
+def _levels(audible: list[torch.Tensor]) -> torch.Tensor:
+    """For each utterance, the median of its loudest 200 ms, which a click cannot set."""
+    padded = nn.utils.rnn.pad_sequence(audible, batch_first=True, padding_value=-1)
+    loudest = padded.topk(min(padded.shape[1], _LEVEL_SUBFRAMES)).values
+    return loudest.masked_fill_(loudest < 0, torch.nan).nanmedian(1).values
+
+
+def _loudness(audible: torch.Tensor) -> np.ndarray:
+    return audible.view(-1, SUBFRAMES).sum(1).add_(1e-12).log10_().mul_(10).cpu().numpy()
 
 
 def to_power(mels: torch.Tensor) -> torch.Tensor:
