@@ -5,7 +5,7 @@ take addresses, not arrays: numba spends longer on an array argument than on a s
 """
 
 # numba's stubs describe how its intrinsics are made, not how a kernel calls them.
-# mypy: disable-error-code="call-overload, call-arg"
+# mypy: disable-error-code="call-overload, call-arg, operator"
 
 import math
 import warnings
