@@ -15,7 +15,7 @@ import torch
 from aligncli.acoustic.device import choose_device
 from aligncli.acoustic.encoder import DISTANCES, Distance
 from aligncli.acoustic.features import FRAME_RATE, LONGEST_BLOCK, Features
-from aligncli.acoustic.inventory import PAUSE
+from aligncli.acoustic.inventory import PAUSE, Group
 from aligncli.acoustic.model import Model
 from aligncli.acoustic.model_file import BUNDLED, load_model, model_bytes
 from aligncli.alignment import Alignment
@@ -27,7 +27,7 @@ from aligncli.matching.cutting import MAX_WORDS, Piece
 from aligncli.matching.matcher import Match, Matcher
 from aligncli.matching.mismatch import MismatchError, check_match
 from aligncli.matching.viterbi import NoPathError
-from aligncli.matching.words import NumberedText, WordNumbering, check_fit
+from aligncli.matching.words import NumberedText, WordNumbering, check_fit, group_of
 from aligncli.text import Labels, Lexicon, Pronunciation, looks_foreign, read_dictionary
 from aligncli.text.languages import ENGLISH
 from aligncli.threads import one_torch_thread
@@ -146,7 +146,7 @@ class Aligner:
     ) -> list[Alignment | InputError]:
         """What `align` gives or raises for each audio, text and optional language, but faster."""
         results: dict[int, Alignment | InputError] = {}
-        waiting: list[_Job] = []
+        waiting: dict[Group, list[_Job]] = {group: [] for group in self.model.inventory.groups}
         as_english: list[Text] = []  # each text, if it is read as English because none was named
         for place, (audio, text, *language) in enumerate(pairs):
             as_english.append("" if any(language) or self.language != ENGLISH else text)
@@ -156,13 +156,16 @@ class Aligner:
                 if is_long or len(transcript.models) > MAX_WORDS:
                     results[place] = self._align_long(audio, transcript)
                 else:
-                    waiting.append(_Job(place, transcript, audio.duration, self._features(audio)))
+                    jobs = waiting[group_of(transcript.models, self.model.inventory)]
+                    jobs.append(_Job(place, transcript, audio.duration, self._features(audio)))
             except InputError as error:
                 results[place] = error
-            if sum(len(job.features.loudness) for job in waiting) >= BATCH_FRAMES[self.device.type]:
-                results |= self._align_short(waiting)
-                waiting = []
-        results |= self._align_short(waiting) if waiting else {}
+            for jobs in waiting.values():
+                if sum(len(x.features.loudness) for x in jobs) >= BATCH_FRAMES[self.device.type]:
+                    results |= self._align_short(jobs)
+                    jobs.clear()
+        for jobs in filter(None, waiting.values()):
+            results |= self._align_short(jobs)
         return [_with_hint(results[place], text) for place, text in enumerate(as_english)]
 
     def attention(

@@ -9,7 +9,7 @@ from torch import nn
 from torch.nn.functional import normalize
 
 from aligncli.acoustic.features import SUBFRAMES, mean_spectrum
-from aligncli.acoustic.inventory import STATES, Inventory, Units
+from aligncli.acoustic.inventory import STATES, Group, Inventory, Units
 from aligncli.acoustic.layers import Context, Conv, Residual, receptive_field
 
 Distance = Literal["l2", "cosine"]
@@ -48,7 +48,6 @@ class AlignmentEncoder(nn.Module):
 
     def __init__(self, config: EncoderConfig, bands: int, inventory: Inventory) -> None:
         super().__init__()
-        self.inventory = inventory
         *key_layers, (kernel, self.width) = config.key_layers
         self.key_stack = _stack(
             config.embedding, (*key_layers, (kernel, self.width * STATES)), config
@@ -71,8 +70,8 @@ class AlignmentEncoder(nn.Module):
         self.log_temperatures = nn.Parameter(torch.tensor([math.log(0.3), math.log(15)]))
         self.radius = receptive_field(self.key_stack)
 
-    def units(self) -> Units:
-        return Units(self.inventory, self.radius)
+    def units(self, group: Group) -> Units:
+        return Units(group, self.radius)
 
     def keys(self, units: Units) -> torch.Tensor:
         """[units * STATES, width]"""

@@ -11,12 +11,13 @@ from aligncli.acoustic.confidence import FEATURES, ConfidenceModel
 from aligncli.acoustic.costs import SearchCosts
 from aligncli.acoustic.encoder import AlignmentEncoder, Distance, EncoderConfig
 from aligncli.acoustic.features import SUBFRAMES, FeatureConfig, FeatureExtractor
-from aligncli.acoustic.inventory import STATES, Inventory
+from aligncli.acoustic.inventory import Inventory
 from aligncli.acoustic.layers import receptive_field
 from aligncli.acoustic.packing import Span, frame_spans, pack
 from aligncli.acoustic.precision import mixed_precision
 from aligncli.acoustic.refiner import Refiner, RefinerConfig
 from aligncli.text import Pronunciation, Spelling
+from aligncli.text.ipa import ENGLISH_PHONES
 
 
 @dataclass(frozen=True)
@@ -40,14 +41,14 @@ class ModelConfig:
 
 
 class Model(nn.Module):
-    base_means: torch.Tensor  # [monophone keys, base phones]: averages the keys of each base phone
-
     def __init__(self, config: ModelConfig, filterbank: torch.Tensor | None = None) -> None:
         super().__init__()
         # Once glibc has seen a block this large freed, it keeps smaller ones for reuse. Until then
         # it maps each tensor's pages afresh, which can take as long as the arithmetic.
         np.empty(31 * 2**20, np.uint8)
-        self.config, self.inventory = config, Inventory(config.phones, config.base_phones)
+        self.config = config
+        english = ENGLISH_PHONES if config.spelling == "ipa" else ()
+        self.inventory = Inventory(config.phones, config.base_phones, english)
         bands, bases = config.features.bands, len(self.inventory.base_labels)
         self.features = FeatureExtractor(config.features, filterbank)
         self.encoder = AlignmentEncoder(config.encoder, bands, self.inventory)
@@ -58,12 +59,10 @@ class Model(nn.Module):
             + receptive_field(self.refiner) // SUBFRAMES
             + 1
         )
-        members = nn.functional.one_hot(self.encoder.bases[:-1].repeat_interleave(STATES))
-        self.register_buffer("base_means", members / members.sum(0), persistent=False)
 
     @property
     def device(self) -> torch.device:
-        return self.base_means.device
+        return self.encoder.bases.device
 
     def pack(self, mels: Sequence[torch.Tensor]) -> tuple[torch.Tensor, list[Span]]:
         """Utterances as one speaker-conditioned sequence, and the frames that each has in it."""

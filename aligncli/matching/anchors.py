@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from aligncli.acoustic.inventory import PAUSE, STATES, Inventory
+from aligncli.acoustic.inventory import PAUSE, STATES, Group
 from aligncli.compiled import kernel
 from aligncli.matching.graph import FILLER_KEY, FIRST_KEY
 from aligncli.search import best_paths
@@ -28,11 +28,12 @@ class Anchors(NamedTuple):
     words: np.ndarray  # the word that seems to be under way there
 
 
-def recognise(scores: torch.Tensor, inventory: Inventory) -> np.ndarray:
+def recognise(scores: torch.Tensor, group: Group) -> np.ndarray:
     """The base phone of each frame, from a phone loop."""
-    nodes = best_paths(scores, [(0, len(scores))], [_phone_loop(len(inventory))]).cpu().numpy()
-    last_in_phone = np.maximum.accumulate(np.arange(len(nodes)) * (nodes < len(inventory) * STATES))
-    return np.array(inventory.bases, np.int16)[nodes[last_in_phone] // STATES]
+    phones = len(group.phones)
+    nodes = best_paths(scores, [(0, len(scores))], [_phone_loop(phones)]).cpu().numpy()
+    last_in_phone = np.maximum.accumulate(np.arange(len(nodes)) * (nodes < phones * STATES))
+    return group.bases.astype(np.int16)[nodes[last_in_phone] // STATES]
 
 
 def find_anchors(frame_bases: np.ndarray, words: Sequence[Sequence[int]]) -> Anchors:

@@ -1,6 +1,7 @@
 """The encoder's soft attention over a sequence of phones, for drawing."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 import torch
@@ -17,9 +18,12 @@ def soft_attention(matcher: Matcher, mels: torch.Tensor, labels: Sequence[list[i
     Each label is one or more phone numbers. The pause competes too, so a row's sum is less than 1
     where nobody speaks.
     """
-    scores = matcher.mel_scores(mels, matcher.model.encoder.units())
+    model = matcher.model
+    units = model.encoder.units(model.inventory.group_of(chain(*labels)))
+    scores, places = matcher.mel_scores(mels, units), units.group.places
     by_phone = scores[:, FIRST_KEY:].reshape(len(scores), -1, STATES).logsumexp(2).cpu()
-    logits = torch.stack([by_phone[:, phones].amax(1) for phones in [*labels, [PAUSE]]], 1)
+    columns = ([places[phone] for phone in phones] for phones in [*labels, [PAUSE]])
+    logits = torch.stack([by_phone[:, own].amax(1) for own in columns], 1)
     if matcher.prior_weight and labels:
         prior = beta_binomial_prior(torch.ones(len(logits)), len(labels))
         logits[:, :-1] += matcher.prior_weight * prior

@@ -47,7 +47,7 @@ class Forcer:
         for _ in range(DECOYS):
             parts = np.split(phones, np.arange(rng.integers(1, 4), len(phones), 3))
             orders.append(np.concatenate([parts[at] for at in rng.permutation(len(parts))]))
-        monophones = Units(self.units.inventory, radius=0)
+        monophones = Units(self.units.group, radius=0)
         graphs = []
         for order in orders:
             parts = np.split(order, np.cumsum(lengths)[:-1])

@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterable, Sequence
+from functools import partial
 from tempfile import SpooledTemporaryFile
 from threading import Lock
 from typing import IO
@@ -16,7 +17,7 @@ from aligncli.files import naming_full_tmpdir
 from aligncli.matching.anchors import find_anchors, recognise
 from aligncli.matching.cutting import Cutter, Piece
 from aligncli.matching.matcher import Match, Matcher
-from aligncli.matching.words import WordModel
+from aligncli.matching.words import WordModel, group_of
 from aligncli.threads import ordered_map
 
 IN_MEMORY = 128 * 2**20  # bytes of encoded frames, a little over an hour; more go to a file
@@ -27,10 +28,12 @@ def match_long(
 ) -> tuple[list[tuple[Piece, Match]], np.ndarray]:
     """The matched pieces, and each frame's loudness."""
     model = matcher.model
+    group = group_of(words, model.inventory)
+    units = partial(model.encoder.units, group)
 
     def encode(block: Features) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         encoded = model.encode_one(block.mels)[block.own]
-        bases = recognise(matcher.scores(encoded, model.encoder.units()), model.inventory)
+        bases = recognise(matcher.scores(encoded, units()), group)
         return encoded.half().cpu().numpy(), bases, block.loudness
 
     def scores(frames: range, units: Units) -> torch.Tensor:
@@ -52,8 +55,7 @@ def match_long(
         base_of = model.inventory.bases
         written = [[base_of[p] for variant in w.variants[:1] for p in variant] for w in words]
         anchors = find_anchors(np.asarray(recognised), written)
-        costs, units = model.config.costs, model.encoder.units
-        cutter = Cutter(len(recognised), words, costs, units, scores, matcher.exact)
+        cutter = Cutter(len(recognised), words, model.config.costs, units, scores, matcher.exact)
         pieces = cutter.pieces(cutter.cuts(anchors, threads), anchors=anchors)
         return list(ordered_map(match, pieces, threads)), np.asarray(loudness)
 

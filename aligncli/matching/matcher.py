@@ -1,7 +1,8 @@
 """Runs the steps that match encoded audio to its words: score, search, refine and judge."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from aligncli.matching.refinement import refine
 from aligncli.matching.scoring import emission_scores, frame_fits
 from aligncli.matching.skips import settle_skips
 from aligncli.matching.viterbi import viterbi
-from aligncli.matching.words import WordModel, min_frames
+from aligncli.matching.words import WordModel, group_of, min_frames
 
 TEXT_DEVIATIONS = 3.0  # above chance, which almost no foreign transcript reaches
 
@@ -43,8 +44,11 @@ class Matcher:
     def match(
         self, encoded: torch.Tensor, spans: Sequence[Span], texts: Sequence[Sequence[WordModel]]
     ) -> list[Match]:
-        """One match for each span of `encoded`, with its text. Raises `NoPathError`."""
-        model, costs, units = self.model, self.model.config.costs, self.model.encoder.units()
+        """One match for each span of `encoded`, with its text. Raises `NoPathError`.
+
+        The texts' phones are all of one group.
+        """
+        model, costs, units = self.model, self.model.config.costs, self.units(chain(*texts))
         graphs = [
             build_graph(words, units, costs, self.exact, hurried=_is_tight(words, end - start))
             for words, (start, end) in zip(texts, spans, strict=True)
@@ -54,7 +58,7 @@ class Matcher:
         for path, words, (start, end) in zip(paths, texts, spans, strict=True):
             settle_skips(path, words, Forcer(scores[start:end], units, costs, self.prior_weight))
 
-        fits = frame_fits(model, scores, spans, paths, self.distance)
+        fits = frame_fits(model, scores, units.group, spans, paths, self.distance)
         found = [path.segments() for path in paths]
         edges = refine(model, encoded, spans, found) if self.refine else [x.edges for x in found]
         return [
@@ -66,9 +70,12 @@ class Matcher:
         return self.match(encoded, [(0, len(encoded))], [words])[0]
 
     def beats_chance(self, encoded: torch.Tensor, words: Sequence[WordModel]) -> bool:
-        units = self.model.encoder.units()
+        units = self.units(words)
         forcer = Forcer(self.scores(encoded, units), units, self.model.config.costs)
         return forcer.beats_chance(range(len(encoded)), words, TEXT_DEVIATIONS)
+
+    def units(self, words: Iterable[WordModel]) -> Units:
+        return self.model.encoder.units(group_of(words, self.model.inventory))
 
     def scores(self, encoded: torch.Tensor, units: Units) -> torch.Tensor:
         return emission_scores(self.model, encoded, units, self.distance)

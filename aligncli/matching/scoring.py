@@ -7,7 +7,7 @@ import torch
 
 from aligncli.acoustic.costs import SearchCosts
 from aligncli.acoustic.encoder import Distance
-from aligncli.acoustic.inventory import PAUSE, STATES, Units
+from aligncli.acoustic.inventory import PAUSE, STATES, Group, Units
 from aligncli.acoustic.model import Model
 from aligncli.acoustic.packing import Span
 from aligncli.matching.graph import FILLER_KEY, FIRST_KEY, LONG_PAUSE_KEY
@@ -24,17 +24,15 @@ def emission_scores(
     # Spare keys make room for the first columns, which saves a copy of the scores.
     keys = torch.cat([keys[:FIRST_KEY], keys])
     scores = model.encoder.scores(model.split(encoded)[0], keys, distance)
-    return fill_first_columns(scores, len(model.base_means), model.config.costs)
+    return fill_first_columns(scores, units.group, model.config.costs)
 
 
-def fill_first_columns(
-    scores: torch.Tensor, monophone_keys: int, costs: SearchCosts
-) -> torch.Tensor:
+def fill_first_columns(scores: torch.Tensor, group: Group, costs: SearchCosts) -> torch.Tensor:
     """Score the filler and the long pause, in place.
 
     Keys with context have no say, because which of them exist depends on the batch.
     """
-    keys = scores[:, FIRST_KEY : FIRST_KEY + monophone_keys]
+    keys = scores[:, FIRST_KEY : FIRST_KEY + len(group.base_means)]
     pause = keys[:, PAUSE * STATES + STATES // 2] + costs.long_pause_gain
     scores[:, LONG_PAUSE_KEY] = pause
     scores[:, FILLER_KEY] = torch.maximum(
@@ -46,6 +44,7 @@ def fill_first_columns(
 def frame_fits(
     model: Model,
     scores: torch.Tensor,
+    group: Group,
     spans: Sequence[Span],
     paths: Sequence[Path],
     distance: Distance,
@@ -53,14 +52,15 @@ def frame_fits(
     """[4, frames]: each frame's distance to its key, and then the last three of `PhoneFits`."""
     chosen = np.zeros((2, len(scores), 1), np.int64)
     for (start, end), path in zip(spans, paths, strict=True):
-        chosen[:, start:end, 0] = path.keys, path.phones
-    keys, phones = torch.from_numpy(chosen).to(scores.device)
-    monophones = scores[:, FIRST_KEY : FIRST_KEY + len(model.base_means)]
+        chosen[:, start:end, 0] = path.keys, group.base_columns[path.phones]
+    keys, columns = torch.from_numpy(chosen).to(scores.device)
+    monophones = scores[:, FIRST_KEY : FIRST_KEY + len(group.base_means)]
     best = monophones.amax(1)
     own = torch.where(keys[:, 0] < FIRST_KEY, best, scores.gather(1, keys)[:, 0])
     # Each base phone's likelihood, against the best key's. Denormals would be slow.
-    bases = (monophones - best[:, None]).clamp_(min=-30).exp_() @ model.base_means
-    wanted = torch.stack([bases.gather(1, model.encoder.bases[phones])[:, 0], bases[:, PAUSE]])
+    means = torch.from_numpy(group.base_means).to(scores.device)
+    bases = (monophones - best[:, None]).clamp_(min=-30).exp_() @ means
+    wanted = torch.stack([bases.gather(1, columns)[:, 0], bases[:, PAUSE]])
     nll = -(wanted / bases.sum(1) + MIN_POSTERIOR).log()
     distances = own / -model.encoder.temperature(distance)
     return torch.stack([distances, best - own, *nll]).cpu().numpy()

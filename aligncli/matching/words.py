@@ -1,11 +1,11 @@
 """A transcript as the search sees it: numbered phones in place of labels, and no tags."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from aligncli.acoustic.features import FRAME_RATE
-from aligncli.acoustic.inventory import STATES, Inventory
+from aligncli.acoustic.inventory import STATES, Group, Inventory
 from aligncli.errors import InputError
 from aligncli.text import Lexicon, Pronunciation, Word
 
@@ -28,6 +28,10 @@ class WordModel(NamedTuple):
 
 def min_frames(words: Sequence[WordModel], hurried: bool = False) -> int:
     return sum([word.min_frames(hurried) for word in words])
+
+
+def group_of(words: Iterable[WordModel], inventory: Inventory) -> Group:
+    return inventory.group_of(word.variants[0][0] for word in words if word.variants)
 
 
 def check_fit(words: Sequence[WordModel], seconds: float, hurried: bool = False) -> None:

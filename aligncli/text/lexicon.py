@@ -17,7 +17,7 @@ from aligncli.text.front_end import (
     spelling_of,
     too_long,
 )
-from aligncli.text.ipa import ARPABET, PHONES, notation_of
+from aligncli.text.ipa import ARPABET, ENGLISH_PHONES, PHONES, ipa_phones, notation_of
 from aligncli.text.ipa.segments import is_mark
 from aligncli.text.languages import ENGLISH, find_language
 from aligncli.text.letters import Letters
@@ -141,12 +141,14 @@ class Lexicon:
         language = find_language(code)
         if language.code != code:
             return self._reader(language.code)
-        dictionary = tuple(self.phones or PHONES), self._symbols, notation_of(self._symbols)
+        phones = tuple(self.phones or (*ENGLISH_PHONES, *PHONES))
+        dictionary = phones, self._symbols, notation_of(self._symbols)
         if code == ENGLISH:
             arpabet = Arpabet(*dictionary) if self.spelling == "ipa" else PhoneSet(self.phones)
             labelling = EnglishIpa(arpabet) if self.labels == "ipa" else arpabet
-            return _Reader(English(self.entries), labelling)
-        if self.spelling == "english":
+            # A model of English alone gives the results that it gave when it was trained.
+            return _Reader(English(self.entries, weak_forms=self.spelling == "ipa"), labelling)
+        if self.spelling == "english" or not ipa_phones(phones):
             raise InputError(
                 f"this model knows only English: for {language.name}, use the bundled one"
             )

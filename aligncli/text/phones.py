@@ -4,7 +4,7 @@ import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 
-from aligncli.text.ipa import ARPABET, Notation, nearest_phones, to_ipa
+from aligncli.text.ipa import ARPABET, ENGLISH_PHONES, Notation, ipa_phones, nearest_phones, to_ipa
 from aligncli.text.ipa.arpabet import (
     CONSONANTS,
     TO_IPA,
@@ -76,7 +76,7 @@ class AsWritten(Labelling):
         meanings: Mapping[str, str] | None = None,
     ) -> None:
         """`symbols` are the dictionary's, in `notation`. Other labels are IPA, or in `meanings`."""
-        self.phones, self.symbols, self.notation = tuple(phones), symbols, notation
+        self.phones, self.symbols, self.notation = ipa_phones(phones), symbols, notation
         self.meanings = meanings or {}
         self._model_phones: dict[str, Pronunciation] = {}
 
@@ -103,6 +103,12 @@ class Arpabet(AsWritten):
     """English for a model over IPA. Whatever the dictionary writes, the labels are ARPAbet."""
 
     _ALL = frozenset(ARPABET)
+
+    def __init__(self, phones: Sequence[str], symbols: Collection[str], notation: Notation) -> None:
+        super().__init__(phones, symbols, notation)
+        if ENGLISH_PHONES.issubset(phones):  # or it trained on no English, and IPA must serve
+            for label in ARPABET:
+                self._model_phones[label] = (label if label in phones else base_phone(label),)
 
     def fit(self, pronunciation: Sequence[str]) -> Pronunciation | None:
         if not self._ALL.issuperset(pronunciation):

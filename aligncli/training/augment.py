@@ -1,5 +1,6 @@
 """Data augmentation: which effects and backgrounds an example gets, and how often."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import replace
@@ -11,6 +12,7 @@ from aligncli.acoustic.features import FRAME_RATE, SUBFRAMES, to_power
 from aligncli.acoustic.inventory import PAUSE
 from aligncli.acoustic.model import Model
 from aligncli.matching.graph import SILENCE
+from aligncli.matching.words import group_of
 from aligncli.training.backgrounds import Backgrounds
 from aligncli.training.cache import Labels
 from aligncli.training.effects import Effects, decibels
@@ -23,8 +25,15 @@ OUTSIDE = 9  # frames by which a pause is taken to go on beyond the audio: more 
 class Augmenter:
     def __init__(self, model: Model, data: TrainingSet, numbers: Sequence[int]) -> None:
         self.features, self.cache = deepcopy(model.features).cpu(), data.cache
+        self.inventory = model.inventory
         self.effects = Effects(self.features)
         self.backgrounds = Backgrounds(self.features, self.effects, data, numbers)
+
+    def by_group(self, numbers: Sequence[int]) -> list[list[int]]:
+        groups = defaultdict(list)
+        for number in numbers:
+            groups[group_of(self.cache[number].words, self.inventory)].append(number)
+        return list(groups.values())
 
     def transcribed(self, numbers: Sequence[int]) -> Sampler[Transcribed]:
         """Clean examples, for losses that need a teacher to see them so."""
@@ -33,7 +42,7 @@ class Augmenter:
             example = self.cache[number]
             return Transcribed(self.cache.mels(example), example.words)
 
-        return Sampler(numbers, load)
+        return Sampler(self.by_group(numbers), load)
 
     def labelled(self, numbers: Sequence[int]) -> Sampler[Labelled]:
         def load(number: int, rng: Rng) -> Labelled:
@@ -44,7 +53,7 @@ class Augmenter:
                 return Labelled(self.speechless(frames, rng), labels)
             return self.vary(self.cache.mels(self.cache[number]), self.cache.labels(number), rng)
 
-        return Sampler(numbers, load)
+        return Sampler(self.by_group(numbers), load)
 
     def vary(self, mels: torch.Tensor, labels: Labels, rng: Rng) -> Labelled:
         """Another tempo, extent, voice, room and channel."""

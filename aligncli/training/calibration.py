@@ -30,12 +30,15 @@ def calibrate(
     """`numbers` are labelled examples."""
     seed, cache = data.settings.seed, data.cache
     chosen = np.random.default_rng(seed).choice(numbers, trials)
-    planter = Planter(model.inventory, augmenter, [x for n in chosen for x in cache[n].words])
+    planters = {}
+    for own in augmenter.by_group(chosen.tolist()):
+        words = [word for number in own for word in cache[number].words]
+        planters |= dict.fromkeys(own, Planter(model.inventory, augmenter, words))
 
     def run(number: int) -> tuple[np.ndarray, np.ndarray]:
         example, labels = cache[chosen[number]], cache.labels(chosen[number])
         rng = np.random.default_rng([seed, number])
-        trial = planter.plant(cache.mels(example), labels, example.words, rng)
+        trial = planters[chosen[number]].plant(cache.mels(example), labels, example.words, rng)
         encoded = model.encode_one(trial.mels)
         exact = trial.exact and min_frames(trial.words) <= len(encoded)
         matcher = Matcher(model, DISTANCES[number % 2], refine=False, exact=exact)

@@ -8,6 +8,7 @@ from aligncli.acoustic.encoder import PRESETS, Distance, EncoderConfig
 from aligncli.acoustic.model import Model, ModelConfig
 from aligncli.errors import InputError
 from aligncli.text import ARPABET, Lexicon, Pronunciation, Spelling
+from aligncli.text.ipa import ENGLISH_PHONES
 from aligncli.text.languages import ENGLISH, find_language
 from aligncli.text.phones import NOISES, PAUSES
 from aligncli.training.training_set import TrainingSet
@@ -35,6 +36,8 @@ def model_config(design: Design, data: TrainingSet, base: Model | None) -> Model
     if not (phones and spelling == "ipa"):  # which has a nearest phone for any other
         phones |= data.phones(Lexicon(spelling, entries, None, language))
         phones |= set(ARPABET if spelling == "english" else ())
+    if spelling == "ipa" and ENGLISH in _codes(named):
+        phones |= ENGLISH_PHONES
     return ModelConfig(
         design.encoder,
         sorted(phones),

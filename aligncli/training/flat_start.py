@@ -1,13 +1,14 @@
 """The flat start's first emission scores, from what is true of any language."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 import torch
 
 from aligncli.acoustic.features import SUBFRAMES
-from aligncli.acoustic.inventory import PAUSE, Inventory
-from aligncli.training.cache import MAX_EXAMPLE, Example
+from aligncli.acoustic.inventory import PAUSE, Group
+from aligncli.matching.words import WordModel
+from aligncli.training.cache import MAX_EXAMPLE
 
 VOWEL_BANDS = slice(2, 26)  # about 250 to 2,700 Hz, which hold the first two formants
 
@@ -28,14 +29,14 @@ def first_guess(mels: torch.Tensor, vowels: torch.Tensor) -> torch.Tensor:
     return scores
 
 
-def find_vowels(inventory: Inventory, sample: Sequence[Example]) -> torch.Tensor:
-    """[phones]: 1 for what seems a vowel and -1 for a consonant, from the text alone.
+def find_vowels(group: Group, text: Iterable[WordModel]) -> torch.Tensor:
+    """[group's phones]: 1 for what seems a vowel and -1 for a consonant, by the text alone.
 
     The two tend to alternate, which the lowest eigenvector of who follows whom brings out, and
     most words begin with a consonant.
     """
-    bases = np.array(inventory.bases)
-    words = [bases[list(x)] for example in sample for w in example.words for x in w.variants[:1]]
+    bases = group.base_columns[group.phones]
+    words = [group.base_columns[list(x)] for word in text for x in word.variants[:1]]
     neighbours = np.full((bases.max() + 1,) * 2, 1e-3)
     for word in words:
         np.add.at(neighbours, (word[:-1], word[1:]), 1)

@@ -5,6 +5,7 @@ Each state of each base phone has a single diagonal Gaussian, which is enough to
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import chain
 
 import numpy as np
 import torch
@@ -15,6 +16,8 @@ from aligncli.acoustic.inventory import STATES, Inventory, Units
 from aligncli.matching.graph import FIRST_KEY, Graph, build_graph
 from aligncli.matching.scoring import fill_first_columns
 from aligncli.matching.viterbi import with_prior
+from aligncli.matching.words import group_of
+from aligncli.search import best_paths
 from aligncli.search.forward_sum import forward_sum
 from aligncli.threads import ordered_map
 from aligncli.training.cache import MAX_EXAMPLE, Example, FeatureCache
@@ -33,13 +36,12 @@ COSTS = SearchCosts(long_pause_gain=0)
 class GMM:
     def __init__(self, inventory: Inventory) -> None:
         self.inventory, self.acoustic_scale = inventory, 0.0
-        self.states = _states(inventory, range(len(inventory)))
         # For each state, the count, the sum and the sum of squares of its frames' features.
         self.statistics = torch.zeros(len(inventory.base_labels) * STATES, 1 + 2 * DIMENSIONS)
 
     def scores(self, mels: torch.Tensor, units: Units) -> torch.Tensor:
         """Scaled log-likelihoods [frames, keys], in the columns of the encoder's scores."""
-        return self._scores(_statistics(mels), _states(self.inventory, units.phones))
+        return self._scores(_statistics(mels), units)
 
     def fit(self, examples: FeatureCache, sample: Sequence[Example], settings: Settings) -> None:
         for done, (self.acoustic_scale, prior) in enumerate(ROUNDS):
@@ -50,19 +52,23 @@ class GMM:
         self, examples: FeatureCache, sample: Sequence[Example], prior: float, threads: int
     ) -> None:
         def accumulate(example: Example) -> torch.Tensor:
-            mels = examples.mels(example)
-            graph, statistics = build_graph(example.words, plain, COSTS, True), _statistics(mels)
-            scores = self._scores(statistics, self.states)
+            mels, units = examples.mels(example), Units(group_of(example.words, self.inventory), 0)
+            graph, statistics = build_graph(example.words, units, COSTS, True), _statistics(mels)
+            scores = self._scores(statistics, units)
             if not self.statistics.any():
-                scores[:, FIRST_KEY:] = first_guess(mels, vowels).repeat_interleave(STATES, 1)
+                guess = first_guess(mels, vowels[units.group.phones])
+                scores[:, FIRST_KEY:] = guess.repeat_interleave(STATES, 1)
             posteriors = key_posteriors(scores, graph, prior * (example.frames <= MAX_EXAMPLE))
-            return posteriors[:, FIRST_KEY:].T @ statistics
+            own = posteriors[:, FIRST_KEY:].T @ statistics
+            return torch.zeros_like(self.statistics).index_add_(0, _states(units), own)
 
-        plain, vowels = Units(self.inventory, radius=0), find_vowels(self.inventory, sample)
-        total = sum(ordered_map(accumulate, sample, threads), torch.zeros(()))
-        self.statistics = torch.zeros_like(self.statistics).index_add_(0, self.states, total)
+        vowels = torch.zeros(len(self.inventory))
+        for group in self.inventory.groups:
+            texts = [x.words for x in sample if group_of(x.words, self.inventory) is group]
+            vowels[group.phones] = find_vowels(group, chain(*texts))
+        self.statistics = sum(ordered_map(accumulate, sample, threads), torch.zeros(()))
 
-    def _scores(self, statistics: torch.Tensor, states: torch.Tensor) -> torch.Tensor:
+    def _scores(self, statistics: torch.Tensor, units: Units) -> torch.Tensor:
         # A few frames' worth of the whole corpus keeps a rare phone's estimate sane.
         overall = self.statistics.sum(0) + torch.tensor([1] + [0] * DIMENSIONS + [1] * DIMENSIONS)
         smoothed = self.statistics + 20 * overall / overall[0]
@@ -70,24 +76,34 @@ class GMM:
         variance = (square - mean.square()).clamp(min=1e-4)
         constant = -0.5 * (mean.square() / variance + variance.log()).sum(1, keepdim=True)
         weights = self.acoustic_scale * torch.cat([constant, mean / variance, -0.5 / variance], 1)
+        states = _states(units)
         scores = statistics @ weights[torch.cat([states[:FIRST_KEY], states])].T
-        return fill_first_columns(scores, len(self.states), COSTS)
+        return fill_first_columns(scores, units.group, COSTS)
 
 
 def key_posteriors(
-    scores: torch.Tensor, graph: Graph, prior: float = 0.0, clock: torch.Tensor | None = None
+    scores: torch.Tensor,
+    graph: Graph,
+    prior: float = 0.0,
+    clock: torch.Tensor | None = None,
+    hardness: float = 0.0,
 ) -> torch.Tensor:
-    """[frames, keys], by the forward-backward algorithm; zeros if there is no path."""
+    """[frames, keys], by the forward-backward algorithm; zeros if there is no path.
+
+    The Viterbi path alone takes the share `hardness`.
+    """
+    table, lattice = with_prior(scores, graph, prior, clock) if prior else (scores, graph.lattice)
+    shares = torch.from_numpy(forward_sum(table.numpy(), lattice)[1])
+    if hardness and (nodes := best_paths(table, [(0, len(table))], [lattice]).numpy())[0] >= 0:
+        shares.mul_(1 - hardness)[range(len(table)), lattice.keys[nodes].astype(int)] += hardness
     if not prior:
-        return torch.from_numpy(forward_sum(scores.numpy(), graph.lattice)[1])
-    table, lattice = with_prior(scores, graph, prior, clock)
-    by_node = torch.from_numpy(forward_sum(table.numpy(), lattice)[1])
+        return shares
     keys = torch.from_numpy(graph.lattice.keys.astype(np.int64))
-    return torch.zeros_like(scores).index_add_(1, keys, by_node)
+    return torch.zeros_like(scores).index_add_(1, keys, shares)
 
 
-def _states(inventory: Inventory, phones: Sequence[int]) -> torch.Tensor:
-    bases = torch.tensor([inventory.bases[phone] for phone in phones])
+def _states(units: Units) -> torch.Tensor:
+    bases = torch.from_numpy(units.group.bases[units.monophones])
     return (bases[:, None] * STATES + torch.arange(STATES)).flatten()
 
 

@@ -1,6 +1,7 @@
 """The training losses. Each is a cross-entropy over the keys, and they differ in their targets."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 import torch
@@ -11,10 +12,9 @@ from aligncli.acoustic.inventory import PAUSE, STATES, Units
 from aligncli.acoustic.model import Model
 from aligncli.acoustic.packing import Span
 from aligncli.acoustic.precision import mixed_precision
-from aligncli.matching.graph import FIRST_KEY, build_graph
+from aligncli.matching.graph import FIRST_KEY, Graph, build_graph
 from aligncli.matching.scoring import fill_first_columns
-from aligncli.matching.viterbi import with_prior
-from aligncli.search import best_paths
+from aligncli.matching.words import group_of
 from aligncli.training.augment import Augmenter
 from aligncli.training.cache import Labels
 from aligncli.training.gmm import COSTS, GMM, key_posteriors
@@ -35,9 +35,7 @@ def warm_start_loss(
     teacher: GMM,
 ) -> torch.Tensor:
     """Against the GMM's state posteriors, which come from the unaugmented audio."""
-    units = model.encoder.units()
-    graphs = [build_graph(words, units, COSTS, exact=True) for _, words in batch]
-    scores, spans = _scores(model, [augmenter.revoice(x.mels, rng) for x in batch], units, distance)
+    units, graphs, scores, spans = _attend(model, batch, distance, rng, augmenter)
     targets = torch.zeros(len(scores), FIRST_KEY + scores.shape[1])
     for (mels, _), graph, (start, end) in zip(batch, graphs, spans, strict=True):
         targets[start:end] = key_posteriors(teacher.scores(mels, units), graph)
@@ -57,21 +55,14 @@ def forward_sum_loss(
     Both see the attention with the beta-binomial prior, whose clock stops in pauses. The gradient
     of the forward sum is each key's posterior in each frame, so that is the target.
     """
-    units = model.encoder.units()
-    graphs = [build_graph(words, units, COSTS, exact=True) for _, words in batch]
-    scores, spans = _scores(model, [augmenter.revoice(x.mels, rng) for x in batch], units, distance)
+    units, graphs, scores, spans = _attend(model, batch, distance, rng, augmenter)
     table = torch.nn.functional.pad(scores.detach().cpu(), (FIRST_KEY, 0))
-    fill_first_columns(table, len(model.base_means), COSTS)
-    speaking = table[:, FIRST_KEY:].argmax(1) // STATES != PAUSE
+    fill_first_columns(table, units.group, COSTS)
+    speaking = (table[:, FIRST_KEY:].argmax(1) // STATES != PAUSE).float()
     targets = torch.zeros_like(table)
     for graph, (start, end) in zip(graphs, spans, strict=True):
-        own, clock = table[start:end], speaking[start:end].float()
-        targets[start:end] = (1 - binarisation) * key_posteriors(own, graph, PRIOR_WEIGHT, clock)
-        if binarisation:
-            by_node, lattice = with_prior(own, graph, PRIOR_WEIGHT, clock)
-            nodes = best_paths(by_node, [(0, len(own))], [lattice]).numpy()
-            found = np.flatnonzero(nodes >= 0)
-            targets[start + found, graph.lattice.keys[nodes[found]].astype(int)] += binarisation
+        own, clock = table[start:end], speaking[start:end]
+        targets[start:end] = key_posteriors(own, graph, PRIOR_WEIGHT, clock, binarisation)
     return _key_loss(scores, targets[:, FIRST_KEY:], units)
 
 
@@ -79,37 +70,41 @@ def label_loss(
     model: Model, batch: Sequence[Labelled], distance: Distance, rng: Rng
 ) -> torch.Tensor:
     """Against stored labels: their states for the encoder, and their boundaries for the refiner."""
-    units = model.encoder.units()
+    units = model.encoder.units(model.inventory.group_of(chain(*(x.labels.phones for x in batch))))
     keys = [_frame_keys(labels, len(mels) // SUBFRAMES, units) for mels, labels in batch]
     encoded, spans = model.encode([mels for mels, _ in batch])
     queries, features = model.split(encoded)
     scores = model.encoder.scores(queries, model.encoder.keys(units), distance)
-    targets = torch.zeros(scores.shape)
-    times, phones = [], []
+    wanted, times, phones = np.full((len(scores), 1), -1), [], []
     for (_, labels), key, (start, end) in zip(batch, keys, spans, strict=True):
-        targets[start + np.flatnonzero(key >= 0), key[key >= 0]] = 1
+        wanted[start:end, 0] = key
         inner = labels.edges[1:-1]
         placed = labels.placed.astype(bool) & (inner > 0) & (inner < end - start)
         times.append(start + inner[placed])
         phones.append(np.c_[labels.phones[:-1], labels.phones[1:]][placed])
+    chosen = torch.from_numpy(wanted).to(model.device)
+    targets = torch.zeros_like(scores).scatter_(1, chosen.clamp(min=0), (chosen >= 0).float())
     boundaries = _boundary_loss(model, features, np.concatenate(times), np.concatenate(phones), rng)
     return _key_loss(scores, targets, units) + BOUNDARY_WEIGHT * boundaries
 
 
-def _scores(
-    model: Model, mels: Sequence[torch.Tensor], units: Units, distance: Distance
-) -> tuple[torch.Tensor, list[Span]]:
-    packed, spans = model.pack(mels)
+def _attend(
+    model: Model, batch: Sequence[Transcribed], distance: Distance, rng: Rng, augmenter: Augmenter
+) -> tuple[Units, list[Graph], torch.Tensor, list[Span]]:
+    """The texts' units and graphs, the scores of the audio in other voices, and its spans."""
     encoder = model.encoder
+    units = encoder.units(group_of(batch[0].words, model.inventory))
+    graphs = [build_graph(words, units, COSTS, exact=True) for _, words in batch]
+    packed, spans = model.pack([augmenter.revoice(mels, rng) for mels, _ in batch])
     with mixed_precision(model.device, model.config.mixed_precision):
         queries = encoder.queries(packed)
-    return encoder.scores(queries.float(), encoder.keys(units), distance), spans
+    return units, graphs, encoder.scores(queries.float(), encoder.keys(units), distance), spans
 
 
 def _key_loss(scores: torch.Tensor, targets: torch.Tensor, units: Units) -> torch.Tensor:
     targets = targets.to(scores.device)
     if units.radius:  # half goes to the monophone, which keeps both kinds of key on one scale
-        plain = torch.tensor(units.phones)[:, None] * STATES + torch.arange(STATES)
+        plain = torch.tensor(units.monophones)[:, None] * STATES + torch.arange(STATES)
         targets = targets.index_add(1, plain.flatten().to(scores.device), targets) / 2
     # With the keys' log priors added, scores learn to be likelihoods. As posteriors, they would
     # make the search favour common phones.
@@ -135,7 +130,8 @@ def _boundary_loss(
 
 def _frame_keys(labels: Labels, frames: int, units: Units) -> np.ndarray:
     """The key that each frame should choose, or -1 where the labels are not to be trusted."""
-    numbers, indices = labels.phones.copy(), labels.word_indices
+    indices = labels.word_indices
+    numbers = np.array([units.group.places[phone] for phone in labels.phones.tolist()])
     if units.radius:
         for word in np.unique(indices[indices >= 0]):
             numbers[indices == word] = units.of(labels.phones[indices == word].tolist())

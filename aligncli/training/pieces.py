@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import torch
@@ -11,7 +12,7 @@ from aligncli.acoustic.features import FRAME_RATE
 from aligncli.acoustic.inventory import Units
 from aligncli.acoustic.model import Model
 from aligncli.matching.cutting import Cutter
-from aligncli.matching.words import min_frames
+from aligncli.matching.words import group_of, min_frames
 from aligncli.training.cache import MAX_EXAMPLE, Example, FeatureCache
 
 END = 45 * FRAME_RATE  # in longer, an even speaking rate would put words too far out
@@ -47,9 +48,8 @@ def pieces(
     def scores_of(frames: range, known: Units) -> torch.Tensor:
         return scores(cache.mels(part(frames)), known)
 
-    cutter = Cutter(
-        example.frames, example.words, model.config.costs, model.encoder.units, scores_of
-    )
+    units = partial(model.encoder.units, group_of(example.words, model.inventory))
+    cutter = Cutter(example.frames, example.words, model.config.costs, units, scores_of)
     for piece in cutter.pieces(longest=MAX_EXAMPLE):
         words = [example.words[index] for index in piece.words]
         if any(word.variants for word in words) and min_frames(words) <= len(piece.frames):

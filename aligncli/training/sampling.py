@@ -28,16 +28,20 @@ Item = TypeVar("Item", Transcribed, Labelled)
 
 
 class Sampler(Generic[Item]):
-    """Uniformly, with replacement. `load` reads and augments one example."""
+    """Uniformly, with replacement. `load` reads and augments one example.
 
-    def __init__(self, numbers: Sequence[int], load: Callable[[int, Rng], Item]) -> None:
-        self.numbers = numbers
+    `groups` are the examples' numbers by their group of phones, and one draw takes from one group.
+    """
+
+    def __init__(self, groups: Sequence[Sequence[int]], load: Callable[[int, Rng], Item]) -> None:
+        self.groups, self.ends = groups, np.cumsum([len(numbers) for numbers in groups])
         self.load: Callable[[int, Rng], Item] = load
 
     def draw(self, frames: int, rng: Rng) -> list[Item]:
+        numbers = self.groups[np.searchsorted(self.ends, rng.integers(self.ends[-1]), "right")]
         items: list[Item] = []
         while frames > 0:
-            item = self.load(self.numbers[int(rng.integers(len(self.numbers)))], rng)
+            item = self.load(numbers[int(rng.integers(len(numbers)))], rng)
             if isinstance(item, Labelled):  # which can be cut, so that no thread waits for another
                 item = item._replace(mels=item.mels[: max(frames, GAP) * SUBFRAMES])
             items.append(item)

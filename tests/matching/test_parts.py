@@ -25,7 +25,7 @@ def test_a_planted_reading_is_found_with_its_variants_pauses_and_skips(radius):
             )
             for _ in range(rng.integers(1, 40))
         ]
-        units = Units(inventory, radius)
+        units = Units(inventory.groups[0], radius)
         graph = build_graph(list(map(WordModel, words)), units, SearchCosts(), exact=False)
         first, last = np.sort(rng.integers(len(words) + 1, size=2))
         planted = []  # each frame's word and unit; the pauses leave time for a skip
@@ -56,7 +56,7 @@ def test_a_planted_reading_is_found_with_its_variants_pauses_and_skips(radius):
 
 
 def test_no_path_is_an_error_and_never_an_index():
-    units = Units(Inventory(["a"]), 0)
+    units = Units(Inventory(["a"]).groups[0], 0)
     graph = build_graph([WordModel(((1, 1, 1),))], units, SearchCosts(), exact=True)
     with pytest.raises(NoPathError):
         viterbi(torch.zeros(5, FIRST_KEY + 2 * STATES), [(0, 5)], [graph])

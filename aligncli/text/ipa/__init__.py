@@ -6,6 +6,7 @@ from typing import Literal
 
 from aligncli.text.ipa.arpabet import (
     ARPABET,
+    ENGLISH_PHONES,
     TO_IPA,
     VOWELS,
     base_phone,
@@ -20,8 +21,10 @@ from aligncli.text.ipa.xsampa import from_xsampa
 
 __all__ = [
     "ARPABET",
+    "ENGLISH_PHONES",
     "PHONES",
     "Notation",
+    "ipa_phones",
     "is_voiced",
     "manner",
     "nearest_arpabet",
@@ -70,6 +73,11 @@ def to_ipa(symbol: str, notation: Notation) -> str:
     return next(filter(is_ipa, forms), "")
 
 
+def ipa_phones(phones: Collection[str]) -> tuple[str, ...]:
+    """Those of a multilingual model that are not English's own."""
+    return tuple(phone for phone in phones if phone not in ENGLISH_PHONES)
+
+
 def usual_phones(
     symbol: str, phones: Collection[str], notation: Notation | None = None
 ) -> tuple[str, ...]:
@@ -79,7 +87,7 @@ def usual_phones(
     """
     notations: list[Notation] = [notation] if notation else [_likeliest(symbol), "letters"]
     ipa = next(filter(None, (to_ipa(symbol, each) for each in notations)), "")
-    return nearest_phones(ipa, tuple(phones))
+    return nearest_phones(ipa, ipa_phones(phones))
 
 
 def manner(phone: str) -> Manner | None:

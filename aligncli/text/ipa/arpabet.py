@@ -18,6 +18,8 @@ _CONSONANTS = _table(
 )
 VOWELS, CONSONANTS = list(_VOWELS), list(_CONSONANTS)
 ARPABET = tuple(sorted([vowel + stress for vowel in VOWELS for stress in "012"] + CONSONANTS))
+# English's own phones in a multilingual model. Only three vowels change much with their stress.
+ENGLISH_PHONES = frozenset([*VOWELS, *CONSONANTS, "AH0", "ER0", "IH0"])
 TO_IPA = {vowel + stress: ipa for vowel, ipa in _VOWELS.items() for stress in ("", *"012")}
 TO_IPA |= _CONSONANTS | {"AH0": "ə"}
 _FROM_IPA = {ipa: name for name, ipa in (_VOWELS | _CONSONANTS).items()} | {"ə": "AH0"}
