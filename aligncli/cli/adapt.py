@@ -44,8 +44,11 @@ def adapt(
     stretch = start or 0.0, math.inf if end is None else end
     references = References(reference, *stretch) if reference else None
     entries = read_dictionary(dictionary) if dictionary else None
+    inputs = learning.settled(
+        corpus.read(), options.AlignerOptions(language, base, dictionary), run
+    )
     with learning.settings(learn, run) as settings:
-        adapted = adapt(corpus.read(), out, base, references, entries, language, origin, settings)
+        adapted = adapt(inputs, out, base, references, entries, language, origin, settings)
 
     measure, unit = ("boundary error", "ms") if reference else ("negative log posterior", "nats")
     verdict = f"Wrote {out}" if adapted.gained else f"No gain, so {out} is the base model unchanged"

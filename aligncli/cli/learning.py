@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,11 +11,11 @@ import typer
 from typer import Argument, Option
 
 from aligncli.cli.application import SOME_FAILED
-from aligncli.cli.options import RunOptions
+from aligncli.cli.options import AlignerOptions, RunOptions
 from aligncli.cli.progress import progress
 
 if TYPE_CHECKING:
-    from aligncli.corpus import Failure
+    from aligncli.corpus import Failure, Input
     from aligncli.training.settings import Settings
 
 NewModel = Annotated[Path, Argument(metavar="MODEL", help="The file to write.", show_default=False)]
@@ -61,6 +62,23 @@ def stages(quiet: bool) -> Iterator[Callable[[str, int, int], None]]:
             reached = done
 
         yield report
+
+
+def settled(
+    inputs: Iterable["Input"], aligning: AlignerOptions, run: RunOptions
+) -> Iterator["Input"]:
+    """Lets the audio say which labels are spoken and who is on which channel, as in `align`."""
+    from aligncli import disambiguation
+    from aligncli.aligner import Aligner
+    from aligncli.corpus import Recording
+
+    aligner = cache(lambda: Aligner.load(**asdict(aligning), device=run.device, threads=run.jobs))
+    for item in inputs:
+        if isinstance(item, Recording) and (
+            item.guessed_channels or any(x.transcript for x in item.utterances)
+        ):
+            item = disambiguation.settled(aligner(), item)
+        yield item
 
 
 def finish(failures: Iterable["Failure"], summary: str, quiet: bool) -> None:

@@ -56,8 +56,11 @@ def train(
     entries = read_dictionary(dictionary) if dictionary else {}
     shape = replace(PRESETS[encoder], speaker=speaker)
     design = Design(letters, entries, language, distance or "l2", shape, origin)
+    inputs = corpus.read()
+    if base and not letters and (language or not dictionary):  # else no model reads its text yet
+        inputs = learning.settled(inputs, options.AlignerOptions(language, base, dictionary), run)
     with learning.settings(learn, run) as settings:
-        trained = train(corpus.read(), out, design, base, settings)
+        trained = train(inputs, out, design, base, settings)
     for example in trained.left_out:
         stretch = f"{example.start / FRAME_RATE:.1f} to {example.end / FRAME_RATE:.1f} s"
         tell(f"{example.id}: left out {stretch}, where the transcript does not seem to match")
