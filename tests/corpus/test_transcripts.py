@@ -361,3 +361,23 @@ def test_no_cue_takes_more_than_linear_time(tmp_path, name, unit):
 )
 def test_footnote_marks_and_scene_breaks_are_left_out(text):
     assert parse_prose(text).speech.split() == re.sub("[¹²³*]", "", text).split()
+
+
+@pytest.mark.parametrize(
+    "row", ["{n}\t{t}\n", "{n}\t0:{m:02}:{s:02}\t{t}\n", "{n}\t{t}\t0:{m:02}:{s:02}\n"]
+)
+def test_a_tables_header_is_a_title_and_no_speaker(row):
+    transcript = parse_prose("Speaker\tText\n" + dialogue(row, ["Ann", "Bob"]))
+    heard = transcript.overturned([x for x in transcript.marks if x.kind == "title"])
+    assert re.findall(r"\w+", heard.speech) == " ".join(SAID).split()
+    assert {x.group for x in heard.marks if x.kind == "label"} == {"Ann", "Bob"}
+
+
+def test_a_heading_from_word_in_another_language_may_be_a_title(tmp_path):
+    document = docx.Document()
+    document.styles["Heading 1"].style_id = "Titre1"
+    document.add_heading("Chapitre premier")
+    document.add_paragraph("Il pleut.")
+    document.save(tmp_path / "saved")
+    (utterance,) = read(tmp_path, (tmp_path / "saved").read_bytes(), "a.docx").utterances
+    assert "title" in {mark.kind for mark in utterance.transcript.marks}

@@ -33,28 +33,30 @@ def word_text(path: Path) -> str:
         with ZipFile(path) as archive:
             size = sum(member.file_size for member in archive.infolist())
         if size <= MAX_UNPACKED_MEGABYTES * 10**6:
-            return "\n".join(_word_lines(Document(str(path)).element.body))
+            document = Document(str(path))
+            # A style's id is in the language of the user's Word, but its name is always English.
+            styles = (x for x in document.styles if (x.name or "").startswith(("Heading", "Title")))
+            return "\n".join(_word_lines(document.element.body, {x.style_id for x in styles}))
     except Exception:  # the zip, XML and Word layers each have errors of their own
         raise InputError("it is damaged, has a password, or is not a .docx file") from None
     raise InputError(f"it unpacks to more than the limit of {MAX_UNPACKED_MEGABYTES} MB")
 
 
-def _word_lines(parent: Any) -> Iterator[str]:
+def _word_lines(parent: Any, headings: set[str]) -> Iterator[str]:
     from docx.oxml.ns import qn
 
     for element in parent:
         if element.tag == qn("w:p"):
             runs = element.xpath(".//w:r[not(ancestor::w:moveFrom or ancestor::w:txbxContent)]")
-            is_heading = (element.style or "").startswith(("Heading", "Title"))
-            yield "# " * is_heading + "".join(
+            yield "# " * (element.style in headings) + "".join(
                 _footnote(x.text) if x.rPr is not None and x.rPr.superscript else x.text
                 for x in runs
             )
         elif element.tag == qn("w:tr"):
             cells = element.xpath("./w:tc | ./w:sdt/w:sdtContent/w:tc")  # also a form's fields
-            yield "\t".join(" ".join(_word_lines(cell)) for cell in cells).strip()
+            yield "\t".join(" ".join(_word_lines(cell, headings)) for cell in cells).strip()
         else:
-            yield from _word_lines(element)
+            yield from _word_lines(element, headings)
 
 
 def html_text(source: str) -> str:

@@ -59,6 +59,8 @@ def find_labels(text: str, stamps: Sequence[Mark], need_colon: bool = False) -> 
     masked = blanked(text, [(stamp.first, stamp.last) for stamp in stamps], _STAMP)
     names: dict[str, str] = {}
     found = [_candidate(match, names) for match in _CANDIDATE.finditer(masked)]
+    if found and _heads_a_column(found[0], found[1:]):
+        del found[0]
     others = (
         [] if need_colon else _without_colon([x for x in found if not x.match["colon"]], stamps)
     )
@@ -83,6 +85,12 @@ def _candidate(match: "regex.Match[str]", names: dict[str, str]) -> _Candidate:
     above = match.string[max(0, match.start() - 4) : match.start()].rstrip()
     below_stamp = match["alone"] is not None and above.endswith(_STAMP)
     return _Candidate(match, name, proper, _STAMP in match[0] or below_stamp)
+
+
+def _heads_a_column(first: _Candidate, later: list[_Candidate]) -> bool:
+    """A table's header row starts with `Speaker` or `Participant`, where the names will be."""
+    is_heading = first.name.lower() in ("speaker", "participant") and "\t" in first.match[0]
+    return is_heading and len(later) > 1 and all(x.name != first.name for x in later)
 
 
 def _without_colon(candidates: list[_Candidate], stamps: Sequence[Mark]) -> list[_Candidate]:

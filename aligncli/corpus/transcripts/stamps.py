@@ -33,7 +33,7 @@ def seconds(clock: str) -> float:
 
 
 def find_stamps(text: str) -> list[Mark]:
-    """Times that are in brackets, start a line, or follow a name that starts one."""
+    """Times that are in brackets or a cell, start a line, or follow a name that starts one."""
     if spelt := list(_SPELT_OUT.finditer(text)):
         return [Mark("stamp", *x.span(), False, "spelt", seconds(x["clock"])) for x in spelt]
     found = [match for match in _STAMP.finditer(text) if _stands_apart(match)]
@@ -54,6 +54,8 @@ def _stands_apart(match: re.Match[str]) -> bool:
     if not re.match(r"\d+:\d[\d:]", match["clock"]):  # a score or a ratio, such as 3:1
         return False
     text, (first, last) = match.string, match.span()
+    if text[first - 1 : first] == "\t" and text[last : last + 1] in "\n\t":  # a table's cell
+        return True
     before = text[max(0, first - _LONGEST_NAME) : first].rpartition("\n")[2]
     if len(before) == _LONGEST_NAME:
         return False
