@@ -55,7 +55,11 @@ Distance = Annotated[
 ]
 Device = Annotated[
     Literal["auto", "cpu", "cuda"],
-    Option("--device", help="auto takes a GPU if there is one.", rich_help_panel=RUNNING),
+    Option(
+        "--device",
+        help="auto takes a GPU only for a run that is long enough to repay starting it.",
+        rich_help_panel=RUNNING,
+    ),
 ]
 Jobs = Annotated[
     int | None,

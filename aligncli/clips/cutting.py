@@ -11,14 +11,14 @@ from aligncli.alignment import LOW_CONFIDENCE
 from aligncli.clips.silence import Loudness, Pause, Stretch
 from aligncli.clips.words import ClipWord
 from aligncli.corpus import Audio
-from aligncli.outputs.phrases import Boundary
+from aligncli.outputs.phrases import Break
 
 _LONGEST_PAUSE = 2.0  # seconds inside a clip: TTS attention and duration models trip on more
 _MOST_SOUND_IN_PAUSE = 0.8  # seconds: more is no breath, but music or noise
 _SHORTEST_PAUSE = 0.08  # less may be the closure of a stop
 # A cut at a sentence's end is a gain, so that each sentence that is long enough is a clip. Any
 # other costs something, and less in a longer pause. All cost less than losing a word.
-_CUT_COSTS = {Boundary.SENTENCE: -1.0, Boundary.CLAUSE: 1.0, Boundary.NONE: 2.5}
+_CUT_COSTS = {Break.SENTENCE: -1.0, Break.CLAUSE: 1.0, Break.NONE: 2.5}
 _CLEAR_PAUSE = 1.0  # seconds, which make a cut a fifth of its cost
 _LOST_WORD_COST = 3.0
 _SENTENCE_PAUSE = 0.5  # seconds that stand for a sentence's end, in text with no punctuation
@@ -87,18 +87,18 @@ def _gaps(
         pause = Pause(None, None, 0.0)
         if any(at_edge) or end - start >= _SHORTEST_PAUSE:
             pause = loudness.pause(start, end, *at_edge)
-        barrier, boundary = _MUSIC * (pause.sound > _MOST_SOUND_IN_PAUSE), Boundary.SENTENCE
+        barrier, break_after = _MUSIC * (pause.sound > _MOST_SOUND_IN_PAUSE), Break.SENTENCE
         if previous is not None and following is not None:
-            boundary = max(word.boundary for word in words[previous:following])
+            break_after = max(word.break_after for word in words[previous:following])
             if not is_punctuated and end - start >= _SENTENCE_PAUSE:
-                boundary = Boundary.SENTENCE
+                break_after = Break.SENTENCE
             if following > previous + 1:
                 barrier = barrier or _UNSPOKEN
             elif words[previous].speaker != words[following].speaker:
                 barrier = barrier or "a change of speaker"
             elif end - start > _LONGEST_PAUSE:
                 barrier = barrier or "a long pause"
-        cost = _CUT_COSTS[boundary]
+        cost = _CUT_COSTS[break_after]
         discount = 0.8 * min((end - start) / _CLEAR_PAUSE, 1) * max(cost, 0)
         yield _Gap(start, end, pause, barrier, cost - discount)
 

@@ -10,9 +10,10 @@ from aligncli.alignment import NOISE, UNTRANSCRIBED, AlignedWord
 from aligncli.clips.silence import Stretch
 from aligncli.corpus import Utterance
 from aligncli.outputs.aligned import AlignedRecording, AlignedUtterance
-from aligncli.outputs.phrases import Boundary, Token, is_hard_wrapped, tokens
+from aligncli.outputs.phrases import Break, Extent, extents
 from aligncli.outputs.plain import one_line
 from aligncli.outputs.report import is_below
+from aligncli.outputs.wrapping import is_hard_wrapped
 from aligncli.runs.locating import is_retyped
 from aligncli.text.splitting import TAG
 
@@ -28,7 +29,7 @@ class ClipWord(NamedTuple):
     speaker: str
     written: str  # with its punctuation, and the space before it
     spoken: str
-    boundary: Boundary  # after it
+    break_after: Break
     fault: str  # why no clip may hold it
 
 
@@ -43,7 +44,7 @@ def clip_words(
     for first, last in (word.span for word in words if word.span and _is_silent_tag(word)):
         characters[first:last] = " " * (last - first)
     text = "".join(characters)
-    punctuated = iter(tokens(text, [x.span for x in words if x.span and not _is_silent_tag(x)]))
+    punctuated = iter(extents(text, [x.span for x in words if x.span and not _is_silent_tag(x)]))
     lines_matter = "\n" in text and not is_hard_wrapped(text)
     start = end = 0.0
     overlaps_others = _overlap_test(others)
@@ -59,14 +60,16 @@ def clip_words(
             fault = "another speaker"
         else:
             fault = _fault(word, min_confidence)
-        written, spoken, boundary = "", "", Boundary.NONE
+        written, spoken, break_after = "", "", Break.NONE
         if word.span:
-            token = next(punctuated)
-            written, spoken = _forms(word, word.span, token, text, aligned.utterance)
-            ends_line = Boundary.CLAUSE if token.ends_line and lines_matter else Boundary.NONE
-            boundary = Boundary.SENTENCE if token.ends_paragraph else max(token.boundary, ends_line)
+            extent = next(punctuated)
+            written, spoken = _forms(word, word.span, extent, text, aligned.utterance)
+            ends_line = Break.CLAUSE if extent.ends_line and lines_matter else Break.NONE
+            break_after = (
+                Break.SENTENCE if extent.ends_paragraph else max(extent.break_after, ends_line)
+            )
         speaker = speaker or aligned.utterance.speaker or ""
-        yield ClipWord(word, start, end, speaker, written, spoken, boundary, fault)
+        yield ClipWord(word, start, end, speaker, written, spoken, break_after, fault)
 
 
 def is_breath(word: AlignedWord) -> bool:
@@ -107,18 +110,18 @@ def _fault(word: AlignedWord, min_confidence: float) -> str:
 
 
 def _forms(
-    word: AlignedWord, span: tuple[int, int], token: Token, text: str, utterance: Utterance
+    word: AlignedWord, span: tuple[int, int], extent: Extent, text: str, utterance: Utterance
 ) -> tuple[str, str]:
     """The word between its punctuation, as it is written and as it was said."""
     start, end = span
-    before = _MARKUP.sub("", text[token.first : start])
-    after = _MARKUP.sub("", utterance.closed_up(text[end : token.last], end))
+    before = _MARKUP.sub("", text[extent.first : start])
+    after = _MARKUP.sub("", utterance.closed_up(text[end : extent.last], end))
     written = word.word if is_retyped(word, text) else text[start:end]
     before = before if start < end else f"{before} "  # a word that only the TextGrid has
     said = word.spoken or written
     if said.casefold() == written.casefold():
         said = written
-    elif written.endswith(".") and token.boundary == Boundary.SENTENCE and not after.strip():
+    elif written.endswith(".") and extent.break_after == Break.SENTENCE and not after.strip():
         said += "."  # the stop of "etc." also ended the sentence
     return before + written + after, before.translate(_NO_EMPHASIS) + said + after.translate(
         _NO_EMPHASIS

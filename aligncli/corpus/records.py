@@ -82,7 +82,7 @@ class Recording:
 
     @property
     def tiers_path(self) -> Path | None:
-        """The transcript, if it has tiers of the user's own: `read_textgrid` gives them."""
+        """The transcript, if it has tiers of the user's own: `read_tiers` gives them."""
         path = self.transcript_path
         return path if path and path.suffix.lower() in TIERED_SUFFIXES else None
 

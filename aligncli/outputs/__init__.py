@@ -1,1 +1,1 @@
-"""Turns alignments into the text or bytes of each format. Nothing here writes to disk."""
+"""Turns alignments into the text or bytes of each format. `runs/` decides where they go."""

@@ -5,10 +5,10 @@ from typing import Any
 
 from aligncli.alignment import AlignedWord
 from aligncli.outputs.aligned import AlignedRecording, AlignedUtterance
-from aligncli.outputs.phrases import Boundary, Token, is_hard_wrapped, written_words
+from aligncli.outputs.phrases import Break, Extent, is_tag, written_words
 from aligncli.outputs.plain import json_line
 from aligncli.outputs.scores import rounded
-from aligncli.outputs.subtitles.subtitle import is_tag
+from aligncli.outputs.wrapping import is_hard_wrapped
 
 Json = dict[str, Any]
 
@@ -36,7 +36,7 @@ def _add(
     base = len(lists["words"])
     transcript = utterance.utterance.transcript
     written = transcript.text if transcript else text  # with its labels and brackets
-    for speaker, word, (first, last), token in words:
+    for speaker, word, (first, last), extent in words:
         lists["words"].append(
             {
                 "word": word.word,
@@ -44,19 +44,19 @@ def _add(
                 "span": [offset + first, offset + last],
             }
             | {
-                "before": text[token.first : first].strip(),
-                "after": text[last : token.last].strip(),
+                "before": text[extent.first : first].strip(),
+                "after": text[last : extent.last].strip(),
             }
             | _timing(utterance, [word])
             | {"speaker": speaker or None, "phones": list(_phones(utterance, word))}
         )
 
-    def passages(ends: Callable[[Token], bool]) -> Iterator[Json]:
+    def passages(ends: Callable[[Extent], bool]) -> Iterator[Json]:
         begin = 0
-        for end, (speaker, _, _, token) in enumerate(words, 1):
-            if ends(token) or (end < len(words) and words[end].speaker != speaker):
-                stretch = text[words[begin].token.first : token.last]
-                first = words[begin].token.first + len(stretch) - len(stretch.lstrip())
+        for end, (speaker, _, _, extent) in enumerate(words, 1):
+            if ends(extent) or (end < len(words) and words[end].speaker != speaker):
+                stretch = text[words[begin].extent.first : extent.last]
+                first = words[begin].extent.first + len(stretch) - len(stretch.lstrip())
                 last = first + len(stretch.strip())
                 yield (
                     {"text": written[first:last], "span": [offset + first, offset + last]}
@@ -69,9 +69,9 @@ def _add(
     lists["lines"] += passages(lambda x: x.ends_line)
     lists["sentences"] += passages(
         lambda x: (
-            x.boundary == Boundary.SENTENCE
+            x.break_after == Break.SENTENCE
             or x.ends_paragraph
-            or (x.ends_line and not runs_on and x.boundary == Boundary.NONE)
+            or (x.ends_line and not runs_on and x.break_after == Break.NONE)
         )  # as a heading does
     )
     lists["untranscribed"] += [

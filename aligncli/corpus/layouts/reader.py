@@ -6,7 +6,8 @@ from pathlib import Path
 
 from aligncli.corpus.columns import parse_columns
 from aligncli.corpus.records import TIERED_SUFFIXES, Failure, Input, Recording, Utterance
-from aligncli.corpus.tiers import read_tiers, tidied, tiered_recording
+from aligncli.corpus.speech_tiers import tiered_recording
+from aligncli.corpus.tiers import read_tiers, tidied
 from aligncli.corpus.transcripts import SUBTITLE_SUFFIXES, Transcript, read_transcript
 from aligncli.corpus.transcripts.prose import parse_prose
 from aligncli.errors import InputError

@@ -17,7 +17,7 @@ def escape(text: str) -> str:
     return html.escape(text, quote=False)
 
 
-def plain_text(markup: str) -> str:
+def shown_text(markup: str) -> str:
     return html.unescape(VTT_TAG.sub("", _RUBY.sub("", markup)))
 
 

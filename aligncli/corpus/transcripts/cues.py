@@ -46,13 +46,13 @@ def join_cues(cues: Sequence[Cue], format: str, source: str, speaker_labels: boo
 
 def _speech(markup: str) -> str:
     """A description in brackets is put on one line, as a tag must be."""
-    text = restore_spelling(cue_text.plain_text(markup)).strip()
+    text = restore_spelling(cue_text.shown_text(markup)).strip()
     return _WRAPPED_BRACKETS.sub(lambda match: match[0].replace("\n", " "), text)
 
 
 def _said_once(cues: list[Cue]) -> Iterator[tuple[list[Cue], str]]:
     """The cues that show each caption, and its markup less the lines that have only rolled up."""
-    lines = [[cue_text.plain_text(x).split() for x in cue.markup.split("\n")] for cue in cues]
+    lines = [[cue_text.shown_text(x).split() for x in cue.markup.split("\n")] for cue in cues]
     rolled = [0, *(_shared_lines(earlier, later) for earlier, later in pairwise(lines))]
     rolling = sum(0 < count < len(own) for count, own in zip(rolled, lines, strict=False))
     if rolling <= len(cues) / 3:  # in other subtitles, a line that comes twice is said twice
@@ -89,7 +89,7 @@ def _is_same_caption(earlier: Cue, later: Cue) -> bool:
 def _highlight(cue: Cue) -> int | None:
     """Where the text is underlined, as Whisper's `--highlight_words` does to one word a cue."""
     before, underlined, _ = cue.markup.partition("<u>")
-    return len(cue_text.plain_text(before).lstrip()) if underlined else None
+    return len(cue_text.shown_text(before).lstrip()) if underlined else None
 
 
 def _with_spans(showings: list[Cue], first: int, last: int) -> list[Cue]:

@@ -13,7 +13,7 @@ from aligncli.chunks import rechunk
 from aligncli.corpus import Utterance
 from aligncli.files import fingerprint
 from aligncli.outputs.aligned import AlignedRecording, AlignedUtterance
-from aligncli.outputs.phrases import tokens
+from aligncli.outputs.phrases import extents
 
 RATE = 16000
 # In seconds. Up to _UNCUT is one passage, which covers the clips of most TTS and ASR corpora.
@@ -107,12 +107,12 @@ def _punctuated(aligned: AlignedUtterance) -> list[Punctuated]:
     if not isinstance(text, str):
         return [Punctuated(word, " ", "", range(0)) for word in words]
     found, stop = [], 0
-    remaining = iter(tokens(text, [word.span for word in words if word.span]))
+    remaining = iter(extents(text, [word.span for word in words if word.span]))
     for word in words:
         if word.span:
-            (start, end), token = word.span, next(remaining)
-            before, after, stop = text[token.first : start], text[end : token.last], token.last
-            found.append(Punctuated(word, before, after, range(token.first, stop)))
+            (start, end), extent = word.span, next(remaining)
+            before, after, stop = text[extent.first : start], text[end : extent.last], extent.last
+            found.append(Punctuated(word, before, after, range(extent.first, stop)))
         else:
             found.append(Punctuated(word, " ", " ", range(stop, stop)))
     return found

@@ -12,7 +12,13 @@ import soundfile
 
 from aligncli.corpus import Audio
 from aligncli.outputs.aligned import AlignedUtterance
-from aligncli.outputs.review.passages import RATE, Passage, Punctuated, plain_text, transcript_hash
+from aligncli.outputs.review.passages import (
+    RATE,
+    Passage,
+    Punctuated,
+    plain_text,
+    transcript_hash,
+)
 from aligncli.outputs.scores import word_fields
 
 _LEVELS = 1023  # either side of zero: FLAC then takes half the room, and the noise is 70 dB down

@@ -9,16 +9,15 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from aligncli.outputs.phrases import Boundary, is_unspaced, width
+from aligncli.outputs.phrases import Break
 from aligncli.outputs.subtitles.function_words import FunctionWords, function_words, leans_back
 from aligncli.outputs.subtitles.subtitle import SHORTEST, TimedWord
+from aligncli.outputs.wrapping import is_unspaced, width
 
 LONGEST = 7.0  # seconds on screen, after which people read a cue twice
-SHORT_PAUSE, LONG_PAUSE = (
-    0.2,
-    1.0,
-)  # seconds: one that is heard as a break, and one not to read across
-_BREAK = {Boundary.SENTENCE: 0.0, Boundary.CLAUSE: 1.0, Boundary.NONE: 6.0}
+SHORT_PAUSE = 0.2  # seconds, which are heard as a break
+LONG_PAUSE = 1.0  # seconds, which no cue should span
+_BREAK = {Break.SENTENCE: 0.0, Break.CLAUSE: 1.0, Break.NONE: 6.0}
 _BEFORE_PHRASE, _WITHIN_PHRASE, _AT_PAUSE = 3.0, 12.0, 2.0
 _NEW_SENTENCE, _NEW_LINE = 2.0, 8.0  # to run on past one within a cue
 _PREPARED_LINE = 2.0  # to cut a line of the transcript that would fit in one cue
@@ -26,6 +25,7 @@ _LINE_BREAK_WEIGHT = 0.75  # a break within a cue disturbs less than one between
 _UNEVEN = 2.0  # for two lines that differ by a whole line's length
 _A_SECOND_TOO_SHORT, _A_SECOND_TOO_LONG = 20.0, 6.0
 _ORPHAN, _ORPHAN_WIDTH = 3.0, 12  # a cue or line this narrow that is not a whole sentence
+_UNTIMED = 100.0  # a cue with no spoken word has no times, and would not be shown
 _GENITIVES = {"of", "de", "du", "des", "del", "di", "do", "da"}  # these go on with a noun phrase
 
 
@@ -34,7 +34,7 @@ class ShownWord(NamedTuple):
 
     text: str
     word: TimedWord | None  # None for a tag or an unspoken word
-    boundary: Boundary  # after it
+    break_after: Break
     ends_line: bool
 
     @property
@@ -83,7 +83,7 @@ def break_into_cues(
                 cost += _A_SECOND_TOO_LONG * max(0, spoken_until - start - LONGEST)
                 cost += _A_SECOND_TOO_SHORT * max(0, SHORTEST - (next_starts[last] - start))
             else:
-                cost += 100  # it has no time of its own, and will not be shown
+                cost += _UNTIMED
             cost += _ORPHAN * (size < _ORPHAN_WIDTH and bool(breaks[last - 1] or breaks[first - 1]))
             if cost < best[0]:
                 extra, split = best_split(first, last)
@@ -110,7 +110,7 @@ def _costs(
         pause = following.word.start - spoken_until if following and following.word else 0.0
         if following and not piece.ends_line:
             breaks[at] = _break_cost(piece, following, pause, grammar)
-            joins[at] = _NEW_SENTENCE * (piece.boundary == Boundary.SENTENCE)
+            joins[at] = _NEW_SENTENCE * (piece.break_after == Break.SENTENCE)
         else:
             joins[at] = _NEW_LINE
             if has_lines and ends[at + 1] - ends[line_start] <= fits:
@@ -124,8 +124,8 @@ def _costs(
 def _break_cost(
     piece: ShownWord, following: ShownWord, pause: float, grammar: FunctionWords
 ) -> float:
-    if piece.boundary != Boundary.NONE:
-        return _BREAK[piece.boundary]
+    if piece.break_after != Break.NONE:
+        return _BREAK[piece.break_after]
     before, after = piece.bare, following.bare
     binds = before in grammar.openers or leans_back(following.text)
     if before in grammar.determiners or (binds and pause < LONG_PAUSE):
@@ -136,4 +136,4 @@ def _break_cost(
         return _BEFORE_PHRASE
     if following.text[:1] == " " and is_unspaced(before[-1:] + after[:1]):
         return _BEFORE_PHRASE  # Thai's spaces are between phrases, as are any in Chinese
-    return _BREAK[Boundary.NONE] - (after in grammar.determiners)
+    return _BREAK[Break.NONE] - (after in grammar.determiners)

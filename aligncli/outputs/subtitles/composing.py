@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from textwrap import fill
 
-from aligncli.corpus.transcripts.cue_text import escape, plain_text, voices, with_voice
+from aligncli.corpus.transcripts.cue_text import escape, shown_text, voices, with_voice
 from aligncli.outputs.aligned import AlignedRecording, AlignedUtterance
-from aligncli.outputs.phrases import Boundary, is_hard_wrapped, is_unspaced, width, written_words
+from aligncli.outputs.phrases import Break, is_tag, written_words
 from aligncli.outputs.subtitles.breaking import LONGEST, ShownWord, break_into_cues
-from aligncli.outputs.subtitles.subtitle import GAP, SHORTEST, Subtitle, TimedWord, is_tag
+from aligncli.outputs.subtitles.subtitle import GAP, SHORTEST, Subtitle, TimedWord
+from aligncli.outputs.wrapping import is_hard_wrapped, is_unspaced, width
 
 LONGEST_UNSPOKEN = 4  # words in a row that are still shown, so as not to garble their sentence
 LONGEST_DELAY = 1.5  # seconds that a cue waits for another speaker's, which it interrupts
@@ -42,16 +43,16 @@ def _pieces(
     text, words = written_words(aligned, utterance)
     wrapped = is_hard_wrapped(text)
     sentence, now = [], utterance.in_file(0)
-    for name, word, _, token in words:
+    for name, word, _, extent in words:
         now = utterance.times(word)[1] or now
         timed = TimedWord.of(word, utterance) if word.phones and not is_tag(word) else None
-        ends_line = token.ends_paragraph or (token.ends_line and not wrapped)
-        written = utterance.utterance.closed_up(text[token.first : token.last], token.first)
+        ends_line = extent.ends_paragraph or (extent.ends_line and not wrapped)
+        written = utterance.utterance.closed_up(text[extent.first : extent.last], extent.first)
         shown = _SPACES.sub(" ", written).rstrip()
-        if wrapped and text[token.first] == "\n" and is_unspaced(shown[1:2]):
+        if wrapped and text[extent.first] == "\n" and is_unspaced(shown[1:2]):
             shown = shown.lstrip()  # in such a script, the page's line end stands for no space
-        sentence.append((name, word, ShownWord(shown, timed, token.boundary, ends_line)))
-        if not ends_line and token.boundary != Boundary.SENTENCE:
+        sentence.append((name, word, ShownWord(shown, timed, extent.break_after, ends_line)))
+        if not ends_line and extent.break_after != Break.SENTENCE:
             continue
         if all(is_tag(word) for _, word, _ in sentence):
             start = utterance.times(sentence[0][1])[0]
@@ -69,7 +70,7 @@ def _paired(cues: list[Subtitle], line_length: int) -> list[Subtitle]:
     """Two speakers share a cue, a dash and a line each, where the first would only flash."""
 
     def is_short(cue: Subtitle) -> bool:
-        return "\n" not in cue.markup and width(plain_text(cue.markup)) + 2 <= line_length
+        return "\n" not in cue.markup and width(shown_text(cue.markup)) + 2 <= line_length
 
     paired = cues[:1]
     for cue in cues[1:]:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 
 from aligncli.corpus.transcripts import cue_text
-from aligncli.outputs.phrases import is_unspaced
 from aligncli.outputs.subtitles.subtitle import Subtitle, TimedWord
+from aligncli.outputs.wrapping import is_unspaced
 
 ASS_KARAOKE = re.compile(r"\\(?:k[fo]?|K)[\d.]+")
 _HIDDEN_IN_ASS = re.compile(rf"{cue_text.ASS_TAG.pattern}|\\[Nnh]")

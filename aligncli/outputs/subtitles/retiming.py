@@ -7,7 +7,8 @@ import numpy as np
 
 from aligncli.corpus.transcripts import Cue
 from aligncli.outputs.aligned import AlignedUtterance
-from aligncli.outputs.subtitles.subtitle import GAP, Subtitle, TimedWord, is_tag
+from aligncli.outputs.phrases import is_tag
+from aligncli.outputs.subtitles.subtitle import GAP, Subtitle, TimedWord
 
 # The aligner can squeeze a word or two in where nobody said them, but skips a longer line.
 FEWEST_UNSURE_WORDS = 3

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from aligncli.alignment import NOISE, AlignedWord
-from aligncli.corpus.transcripts.cue_text import plain_text
+from aligncli.alignment import AlignedWord
+from aligncli.corpus.transcripts.cue_text import shown_text
 from aligncli.outputs.aligned import AlignedUtterance
 
 # Broadcasters' guidelines ask for 15 to 20 characters a second, about a second at least, and
@@ -31,13 +31,8 @@ class Subtitle(NamedTuple):
 
     @property
     def reading_time(self) -> float:
-        return max(SHORTEST, len(plain_text(self.markup)) / CHARACTERS_A_SECOND)
+        return max(SHORTEST, len(shown_text(self.markup)) / CHARACTERS_A_SECOND)
 
     def held(self, seconds: float, limit: float) -> "Subtitle":
         """On screen for `seconds` if it is shorter, but not extended past `limit`."""
         return self._replace(end=max(self.end, min(self.start + seconds, limit)))
-
-
-def is_tag(word: AlignedWord) -> bool:
-    """A tag such as `[laughs]` can land anywhere in a pause, so it never sets a cue's times."""
-    return word.phones[0].label == NOISE and not word.guessed if word.phones else not word.doubtful

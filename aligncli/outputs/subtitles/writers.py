@@ -75,7 +75,7 @@ def lrc(aligned: AlignedRecording, line_length: int = LINE_LENGTH) -> str:
     headers = LRC_HEADER.findall(source) if format == "lrc" else []
     lines = [header for header in headers if not header.lower().startswith("[offset:")]
     for cue in sorted(cues, key=_start):
-        text = one_line(cue_text.plain_text(cue.markup))
+        text = one_line(cue_text.shown_text(cue.markup))
         text = re.sub(r"[\[<](?=\d+:\d)", "\\g<0>\N{WORD JOINER}", text)  # or it would be a time
         lines.append(f"[{karaoke.lrc_clock(cue.start)}]{karaoke.lrc_karaoke(text, cue)}")
     return "".join(f"{line}\n" for line in lines)
