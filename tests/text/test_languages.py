@@ -220,3 +220,11 @@ def test_a_footnotes_mark_or_a_tone_number_is_not_read_out(language, word):
 
 def test_a_power_in_a_unit_is_read_out():
     assert "carré" in LEXICON.words("5m²", "fr")[0].spoken[0]
+
+
+def test_onnx_runtimes_telemetry_is_off_before_arabic_loads_it(tmp_path, monkeypatch):
+    stand_in = "import os\nprint(os.environ.get('ORT_DISABLE_TELEMETRY'))\ntashkeel = None"
+    (tmp_path / "dengjen_tashkeel_py.py").write_text(stand_in)
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    code = f"import sys; sys.path.insert(0, {str(tmp_path)!r}); import aligncli.text.g2p.arabic"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "1"

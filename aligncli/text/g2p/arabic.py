@@ -1,5 +1,6 @@
 """Arabic: libtashkeel's network restores the vowels that are not written, and eSpeak NG reads."""
 
+import os
 import textwrap
 from collections.abc import Sequence
 
@@ -11,6 +12,8 @@ from aligncli.text.g2p.base import with_readings
 from aligncli.text.g2p.espeak_languages import Espeak
 from aligncli.text.word import Pronunciation, Reading, Span, key_of
 
+# libtashkeel runs on ONNX Runtime, which otherwise stores a device id and reports to Microsoft.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 try:
     from dengjen_tashkeel_py import tashkeel
 except ImportError:  # its ONNX Runtime comes late to each new Python
