@@ -3,11 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from aligncli.acoustic.costs import SearchCosts
 from aligncli.acoustic.inventory import PAUSE, STATES, Units
+from aligncli.compiled import kernel
 from aligncli.matching.words import WordModel
 from aligncli.search import Lattice
 
@@ -41,42 +43,43 @@ def build_graph(
     A skip node means "passed over the words up to here". Long hops between them cross n words in
     about 2 log n frames, so no arc is followed in zero time, which a GPU could not share out.
     """
-    graph, position = _Builder(units, costs, hurried), 0
-    exits = [START]  # the nodes from which the next word can begin
-    skips: list[int] = []
-    skip_sources: list[int] = []
-    for index in range(len(words) + 1):
-        before = words[index - 1] if index else None
-        after = words[index] if index < len(words) else None
-        tagged = not words or (before and before.tag_after) or (after and after.tag_before)
-        skip = [] if exact else [graph.add_filler(SKIP, position)]
-        filler = [graph.add_filler(FILLER, position)] if tagged or not exact else []
-        for node in skip:
-            graph.connect(skip_sources, node, costs.skip + costs.skipped_word)
-            for hop in (2**power for power in range((index & -index).bit_length())):
-                graph.connect([skips[index - hop]], node, hop * costs.skipped_word)
-            skips.append(node)
-        inner = before and after
-        first, pause = graph.add_pause(
-            position + (after is None), _long_pause(before, after, costs)
-        )
-        graph.connect(exits, first, costs.pause if inner else 0)
-        graph.connect(skip + filler, first, 0)
-        filler_cost = costs.filler if inner else costs.outer_filler
-        for node in filler:
-            graph.connect(
-                [*exits, *skip, pause], node, costs.tagged_filler if tagged else filler_cost
-            )
-        skip_sources = [*exits, *filler, pause]
-        exits = [*exits, *skip, *filler, pause]
+    # A *chain* is a row of nodes: in each gap a skip, a filler and a pause, then each variant of
+    # the next word. Each has a word index, a position and phones. With none it matches any speech.
+    chains: list[int] = []
+    spoken: list[Sequence[int]] = []
+    gaps: list[float] = []
+    position = 0
+    for index, (before, after) in enumerate(pairwise([None, *words, None])):
+        pause, filler, long_pause = _gap_costs(before, after, costs, exact)
+        gaps += pause, filler, long_pause
+        if not exact:
+            chains += SKIP, position, 0
+        if filler < math.inf:
+            chains += FILLER, position, 0
+        chains += SILENCE, position + (after is None), 1
+        spoken.append((PAUSE,))
         if after:
-            chains = [graph.add_phones(index, phones, position + 1) for phones in after.variants]
-            chains = chains or [(graph.add_filler(index, position + 1),) * 2]
-            for first, _ in chains:
-                graph.connect(exits, first, 0)
-            exits = [last for _, last in chains]
+            for variant in after.variants or [()]:
+                chains += index, position + 1, len(variant)
+            spoken += after.variants
             position += len(after.variants[0]) if after.variants else 1
-    return graph.finish(exits)
+    rows = (*spoken, *map(units.of, spoken))
+    phones = np.array([number for row in rows for number in row]).reshape(2, -1)
+    table = np.array(chains).reshape(-1, 3)
+    edges, keys, slots, described = _lay_out(table, phones, bool(costs.long_pause_gain))
+    others = np.array([costs.skip, costs.skipped_word, costs.hurry if hurried else math.inf], float)
+    moves = _connect(table[:, 0], edges, np.array(gaps, float).reshape(-1, 3), others)
+    return Graph(Lattice(keys, *moves), slots, *described)
+
+
+def _gap_costs(
+    before: WordModel | None, after: WordModel | None, costs: SearchCosts, exact: bool
+) -> tuple[float, float, float]:
+    """Of a pause, a filler and a long pause between two words. Infinity: there is none."""
+    tagged = not (before or after) or (before and before.tag_after) or (after and after.tag_before)
+    pause, filler = (costs.pause, costs.filler) if before and after else (0.0, costs.outer_filler)
+    filler = costs.tagged_filler if tagged else math.inf if exact else filler
+    return pause, filler, _long_pause(before, after, costs)
 
 
 def _long_pause(before: WordModel | None, after: WordModel | None, costs: SearchCosts) -> float:
@@ -95,54 +98,98 @@ def count_nodes(word: WordModel) -> int:
     return STATES * sum(map(len, word.variants)) + NODES_BETWEEN_WORDS
 
 
-class _Builder:
-    def __init__(self, units: Units, costs: SearchCosts, hurried: bool) -> None:
-        self.units, self.costs, self.hurried = units, costs, hurried
-        self.keys: list[int] = []
-        self.advances: list[float] = []
-        self.slots: list[tuple[int, int, int, int]] = []  # nodes, word index, phone, position
-        self.arcs: list[tuple[int, int, float]] = []
-        self.starts: dict[int, float] = {}
+# The kernels keep to plain loops: lists and array expressions would triple their time to compile.
+@kernel
+def _lay_out(chains: np.ndarray, phones: np.ndarray, long_pauses: bool) -> tuple[np.ndarray, ...]:
+    """From the chains, and all their `phones` in a row, above a row of those phones' units.
 
-    def add_phones(self, word: int, phones: Sequence[int], position: int) -> tuple[int, int]:
-        """A left-to-right chain of states; returns its first and last node."""
-        first = len(self.keys)
-        for offset, (phone, unit) in enumerate(zip(phones, self.units.of(phones), strict=True)):
-            self.keys += range(FIRST_KEY + unit * STATES, FIRST_KEY + (unit + 1) * STATES)
-            self.slots.append((STATES, word, phone, position + offset))
-            if self.hurried and phone != PAUSE:
-                self.arcs.append((len(self.keys) - STATES, len(self.keys) - 1, -self.costs.hurry))
-        self.advances += [-math.inf] + [0.0] * (len(phones) * STATES - 1)
-        return first, len(self.keys) - 1
-
-    def add_pause(self, position: int, long_cost: float) -> tuple[int, int]:
-        """Its three states, with the long pause as an optional one before the last."""
-        first, last = self.add_phones(SILENCE, (PAUSE,), position)
-        if not self.costs.long_pause_gain:
-            return first, last
-        self.keys.insert(last, LONG_PAUSE_KEY)
-        self.advances.insert(last, -long_cost)
-        self.slots[-1] = STATES + 1, SILENCE, PAUSE, position
-        self.arcs.append((last - 1, last + 1, 0.0))
-        return first, last + 1
-
-    def add_filler(self, word: int, position: int) -> int:
-        self.keys.append(FILLER_KEY)
-        self.advances.append(-math.inf)
-        self.slots.append((1, word, PAUSE, position))
-        return len(self.keys) - 1
-
-    def connect(self, sources: list[int], target: int, cost: float) -> None:
-        for source in sources:
-            if source == START:
-                self.starts[target] = -cost
-            elif source == target - 1:
-                self.advances[target] = -cost
+    Returns the edges between the chains' nodes, each node's key and slot, and a row each for the
+    slots' word indices, phones and positions.
+    """
+    most = len(chains) + phones.shape[1]
+    edges, described = np.empty(len(chains) + 1, np.int64), np.empty((3, most), np.int64)
+    keys, slots = np.empty(most * (STATES + 1), np.uint32), np.empty(most * (STATES + 1), np.int64)
+    node = slot = phone = edges[0] = 0
+    for at in range(len(chains)):
+        index, position, length = chains[at, 0], chains[at, 1], chains[at, 2]
+        for offset in range(max(length, 1)):
+            described[0, slot], described[2, slot] = index, position + offset
+            if length:
+                for state in range(STATES):
+                    if long_pauses and index == SILENCE and state == STATES - 1:
+                        keys[node], slots[node], node = LONG_PAUSE_KEY, slot, node + 1
+                    keys[node] = FIRST_KEY + phones[1, phone] * STATES + state
+                    slots[node], node = slot, node + 1
+                described[1, slot], phone = phones[0, phone], phone + 1
             else:
-                self.arcs.append((source, target, -cost))
+                described[1, slot] = PAUSE
+                keys[node], slots[node], node = FILLER_KEY, slot, node + 1
+            slot += 1
+        edges[at + 1] = node
+    return edges, keys[:node], slots[:node], described[:, :slot]
 
-    def finish(self, exits: list[int]) -> Graph:
-        ends = {node: 0.0 for node in exits if node != START}
-        nodes, word_indices, phones, positions = np.array(self.slots).T
-        lattice = Lattice.build(self.keys, self.starts, ends, self.advances, self.arcs)
-        return Graph(lattice, np.arange(len(nodes)).repeat(nodes), word_indices, phones, positions)
+
+@kernel
+def _connect(
+    indices: np.ndarray, edges: np.ndarray, gaps: np.ndarray, costs: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    """The fields of a `Lattice` after its keys, from the chains' word indices and the `_gap_costs`.
+
+    A gap's *exits* are its own chains and those of the word before it. Any of them leads to any
+    other in the gap, to the next word, or to the next gap's skip.
+    """
+    skip, skipped_word, hurry = costs[0], costs[1], costs[2]
+    nodes = edges[-1]
+    starts, ends, advances = (
+        np.empty(nodes, np.float32),
+        np.empty(nodes, np.float32),
+        np.empty(nodes, np.float32),
+    )
+    for node in range(nodes):
+        starts[node], ends[node], advances[node] = -np.inf, -np.inf, 0
+    exits = np.empty(len(gaps) + 1, np.int64)  # where each gap's begin among the chains
+    exits[0], gap, widest = START, 0, 0
+    for at in range(len(indices)):
+        if indices[at] == SILENCE:
+            exits[gap + 1], widest, gap = at + 1, max(widest, at + 1 - exits[gap]), gap + 1
+    for at in range(max(exits[-2], 0), exits[-1]):
+        ends[edges[at + 1] - 1] = 0
+
+    most, count = len(indices) * widest + 2 * nodes, 0
+    arcs, weights = np.empty((2, most), np.uint32), np.empty(most, np.float32)
+
+    def add(source: int, target: int, cost: float) -> None:
+        nonlocal count
+        if source == START:
+            starts[target] = -cost
+        elif source == target - 1:
+            advances[target] = -cost
+        else:
+            arcs[0, count], arcs[1, count], weights[count] = source, target, -cost
+            count += 1
+
+    gap = 0
+    for at in range(len(indices)):
+        index, first, last = indices[at], edges[at], edges[at + 1] - 1
+        advances[first] = -np.inf
+        origin = index if index >= 0 else gap - (index == SKIP)
+        for other in range(exits[max(origin, 0)], exits[origin + 1]):
+            kind = 0 if other == START else indices[other]
+            if index >= 0 or kind != index:
+                cost = gaps[gap, 0] if index == SILENCE and kind >= 0 else 0.0
+                cost = gaps[gap, 1] if index == FILLER else cost
+                add(edges[other + 1] - 1, first, skip + skipped_word if index == SKIP else cost)
+        if index == SKIP:
+            hop = 1
+            while gap and gap % hop == 0:  # an earlier skip is third from its gap's end
+                add(edges[exits[gap - hop + 1] - 3], first, hop * skipped_word)
+                hop *= 2
+        elif index == SILENCE:
+            if last - first == STATES:  # it has a long pause, which a path may go round
+                advances[last - 1] = -gaps[gap, 2]
+                add(last - 2, last, 0.0)
+            gap += 1
+        elif hurry < np.inf:
+            for node in range(first, last, STATES):
+                add(node, node + STATES - 1, hurry)
+    return starts, ends, advances, arcs[0, :count], arcs[1, :count], weights[:count]
