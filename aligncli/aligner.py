@@ -4,7 +4,6 @@ import hashlib
 import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -14,7 +13,7 @@ import torch
 
 from aligncli.acoustic.device import choose_device
 from aligncli.acoustic.encoder import DISTANCES, Distance
-from aligncli.acoustic.features import FRAME_RATE, LONGEST_BLOCK, Features
+from aligncli.acoustic.features import FRAME_RATE, LONGEST_BLOCK
 from aligncli.acoustic.inventory import PAUSE, Group
 from aligncli.acoustic.model import Model
 from aligncli.acoustic.model_file import BUNDLED, load_model, model_bytes
@@ -34,14 +33,14 @@ from aligncli.threads import one_torch_thread
 
 Text = str | Sequence[str]
 # Frames in one pass through the network: few enough for a core's cache, or enough to fill a GPU.
-BATCH_FRAMES = {"cpu": 2_500, "cuda": 200_000}
+BATCH_FRAMES = {"cpu": 12_000, "cuda": 200_000}
 
 
 class _Job(NamedTuple):
     place: int  # in the caller's batch
     transcript: NumberedText
     duration: float
-    features: Features
+    samples: np.ndarray
 
 
 class Aligner:
@@ -157,11 +156,11 @@ class Aligner:
                     results[place] = self._align_long(audio, transcript)
                 else:
                     jobs = waiting[group_of(transcript.models, self.model.inventory)]
-                    jobs.append(_Job(place, transcript, audio.duration, self._features(audio)))
+                    jobs.append(_Job(place, transcript, audio.duration, self._samples(audio)))
             except InputError as error:
                 results[place] = error
             for jobs in waiting.values():
-                if sum(len(x.features.loudness) for x in jobs) >= BATCH_FRAMES[self.device.type]:
+                if sum(x.duration for x in jobs) * FRAME_RATE >= BATCH_FRAMES[self.device.type]:
                     results |= self._align_short(jobs)
                     jobs.clear()
         for jobs in filter(None, waiting.values()):
@@ -173,7 +172,7 @@ class Aligner:
     ) -> np.ndarray:
         """[10 ms frames, phones]. A label that the model has no phone for counts as a pause."""
         labels = [self._numbers(label, language) for label in phones]
-        return soft_attention(self.matcher, self._features(audio).mels, labels)
+        return soft_attention(self.matcher, self.model.features(self._samples(audio)).mels, labels)
 
     def _numbers(self, label: str, language: str | None) -> list[int]:
         with suppress(InputError, KeyError):
@@ -192,11 +191,13 @@ class Aligner:
         check_fit(transcript.models if self.matcher.exact else (), audio.duration, hurried=True)
         return transcript
 
-    def _features(self, audio: Audio) -> Features:
-        return self.model.features(audio.read(self.model.config.features.sample_rate))
+    def _samples(self, audio: Audio) -> np.ndarray:
+        return audio.read(self.model.config.features.sample_rate)
 
+    @torch.inference_mode()
     def _align_short(self, jobs: Sequence[_Job]) -> dict[int, Alignment | InputError]:
-        encoded, spans = self.model.encode([job.features.mels for job in jobs])
+        features = self.model.features.batch([job.samples for job in jobs])
+        encoded, spans = self.model.encode([own.mels for own in features])
         try:
             matches = self.matcher.match(encoded, spans, [job.transcript.models for job in jobs])
         except NoPathError as error:
@@ -204,24 +205,13 @@ class Aligner:
                 return {jobs[0].place: error}
             return {place: x for job in jobs for place, x in self._align_short([job]).items()}
         results: dict[int, Alignment | InputError] = {}
-        for job, match, span in zip(jobs, matches, spans, strict=True):
+        for job, match, span, (*_, loudness) in zip(jobs, matches, spans, features, strict=True):
             try:
-                results[job.place] = self._checked(job.transcript, self._whole(job, match))
+                results[job.place] = self._checked(job.transcript, _whole(job, match, loudness))
             except MismatchError as error:
-                results[job.place] = self._poor_reading(job, encoded[slice(*span)]) or error
+                forced = self.matcher.poor_reading(encoded[slice(*span)], job.transcript.models)
+                results[job.place] = _whole(job, forced, loudness) if forced else error
         return results
-
-    def _whole(self, job: _Job, match: Match) -> Alignment:
-        loudness = job.features.loudness
-        piece = Piece(range(len(loudness)), range(len(job.transcript.models)))
-        return assemble(job.transcript, [(piece, match)], loudness, job.duration)
-
-    def _poor_reading(self, job: _Job, encoded: torch.Tensor) -> Alignment | None:
-        """Every word timed, if the audio is this text after all, as a learner might read it."""
-        if not self.matcher.beats_chance(encoded, job.transcript.models):
-            return None
-        match = replace(self.matcher, exact=True).match_one(encoded, job.transcript.models)
-        return self._whole(job, match)
 
     def _align_long(self, audio: Audio, transcript: NumberedText) -> Alignment:
         from aligncli.matching.long import match_long
@@ -235,6 +225,11 @@ class Aligner:
         if not self.matcher.exact:
             check_match(alignment, transcript.words)
         return alignment
+
+
+def _whole(job: _Job, match: Match, loudness: np.ndarray) -> Alignment:
+    piece = Piece(range(len(loudness)), range(len(job.transcript.models)))
+    return assemble(job.transcript, [(piece, match)], loudness, job.duration)
 
 
 def _with_hint(result: Alignment | InputError, text: Text) -> Alignment | InputError:

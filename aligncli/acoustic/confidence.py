@@ -12,7 +12,7 @@ FEATURES = 21
 
 
 class PhoneFits(NamedTuple):
-    """For each phone of an utterance's words. All but `frames` are means over its frames."""
+    """For each phone of some words. All but `frames` are means over its frames."""
 
     frames: np.ndarray
     deficit: np.ndarray  # how far its keys score below each frame's best key
@@ -20,12 +20,20 @@ class PhoneFits(NamedTuple):
     pause_nll: np.ndarray  # that of a pause, which is high where someone is speaking
 
 
-def word_features(phones: PhoneFits, firsts: np.ndarray, pauses: np.ndarray) -> np.ndarray:
-    """[words, FEATURES]. Words begin at the phones `firsts`.
+def word_features(
+    phones: PhoneFits, firsts: np.ndarray, pauses: np.ndarray, utterances: np.ndarray
+) -> np.ndarray:
+    """[words, FEATURES] for a batch. Words begin at the phones `firsts`.
 
-    `pauses` [words + 1] are the frames before each word and after the last, or 0 where the text
-    gives a reason to stop. New features go last, because a model reads as many as it learned from.
+    `pauses` [2, words] are the frames before and after each, or 0 where the text gives a reason to
+    stop. `utterances` [words] ascend. New features go last, because a model reads as many as it
+    learned from.
     """
+
+    def total(values: np.ndarray) -> np.ndarray:
+        """For each word, the sum over its utterance."""
+        return np.bincount(utterances, values)[utterances]
+
     frames, deficit, nll, pause_nll = phones
     columns = [
         *(np.ones_like(nll), frames, frames <= STATES, nll, np.exp(-nll), np.exp(-pause_nll)),
@@ -35,25 +43,23 @@ def word_features(phones: PhoneFits, firsts: np.ndarray, pauses: np.ndarray) -> 
     count, length, squeezed, phone_nll, posterior, silent = sums[:6]
     word_deficit, word_nll, speaking = sums[6:] / length
     peaks = np.maximum.reduceat(np.stack([nll, nll * frames, frames]), firsts, axis=1)
-    words = len(firsts)
+    words = np.bincount(utterances)[utterances]
     # Accent and noise make every word fit worse, which is no sign against any one of them.
-    usual_nll = (np.sort(word_nll)[(words - 1) // 2] * words + 1) / (words + 1)
-    padded = np.concatenate([[0], word_nll, [0]])
+    middle = np.searchsorted(utterances, utterances) + (words - 1) // 2
+    usual_nll = (word_nll[np.lexsort((word_nll, utterances))[middle]] * words + 1) / (words + 1)
+    neighbours, adjacent = np.zeros((2, len(firsts))), utterances[1:] == utterances[:-1]
+    neighbours[0, 1:], neighbours[1, :-1] = word_nll[:-1] * adjacent, word_nll[1:] * adjacent
     features = [
         *(count, length / count, word_deficit, word_nll, phone_nll / count, squeezed / count),
-        *(peaks[0], peaks[1], posterior / count, np.full(words, usual_nll)),
+        *(peaks[0], peaks[1], posterior / count, usual_nll),
         # Whether anyone is speaking, here and throughout.
-        *(speaking, silent / count * 5, np.full(words, speaking.mean())),
+        *(speaking, silent / count * 5, total(speaking) / words),
         # Whether its duration and its place are likely.
-        *(peaks[2] / 10, pauses[:-1] / 20, pauses[1:] / 20),
+        *(peaks[2] / 10, *pauses / 20),
         # A wrong neighbour spoils its fit too, and a word alone has none to vouch for it.
-        *(np.maximum(padded[:-2], padded[2:]), np.full(words, 4 / words)),
+        *(neighbours.max(0), 4 / words),
         # Fast speech squeezes right words too.
-        *(
-            np.full(words, frames.mean()),
-            word_deficit * length / 10,
-            np.full(words, word_deficit.mean()),
-        ),
+        *(total(length) / total(count), word_deficit * length / 10, total(word_deficit) / words),
     ]
     return np.log1p(np.stack(features, 1).clip(0), dtype=np.float32)
 

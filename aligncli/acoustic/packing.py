@@ -10,8 +10,9 @@ from aligncli.acoustic.features import SUBFRAMES
 Span = tuple[int, int]
 
 # torch prepares its convolutions for each new length, which takes as long as running them, so
-# lengths are rounded up. Below the minimum it uses other kernels, which round differently.
-LENGTH_STEP, MIN_LENGTH = 128, 512
+# lengths are rounded up: by the step, or so that there are only so many in an octave. Below the
+# minimum it uses other kernels, which round differently.
+LENGTH_STEP, LENGTHS_IN_OCTAVE, MIN_LENGTH = 128, 16, 512
 
 
 def frame_spans(frame_counts: Sequence[int], gap: int) -> tuple[list[Span], int]:
@@ -25,7 +26,8 @@ def frame_spans(frame_counts: Sequence[int], gap: int) -> tuple[list[Span], int]
         start = end + gap + -(end + gap) % STRIDE
         end = start + count
         spans.append((start, end))
-    return spans[:-1], max(MIN_LENGTH, end + -end % LENGTH_STEP)
+    step = max(LENGTH_STEP, 2 ** (end.bit_length() - 1) // LENGTHS_IN_OCTAVE)
+    return spans[:-1], max(MIN_LENGTH, end + -end % step)
 
 
 def pack(mels: Sequence[torch.Tensor], spans: Sequence[Span], frames: int) -> torch.Tensor:

@@ -1,6 +1,7 @@
 """Gives the segments of a path their distances, and its words their confidence."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -24,24 +25,54 @@ class Judgement(NamedTuple):
 
 
 def judge(
-    model: Model, segments: Segments, fits: np.ndarray, text: Sequence[WordModel]
-) -> Judgement:
-    """`fits` are the utterance's `frame_fits`."""
+    model: Model,
+    segments: Segments,
+    bounds: np.ndarray,
+    fits: np.ndarray,
+    texts: Sequence[Sequence[WordModel]],
+) -> list[Judgement]:
+    """For utterances in a row, with their `frame_fits`. `bounds` are the edges between them."""
     indices, phones, edges = segments
     frames = edges[1:] - edges[:-1]
     distance, deficit, nll, pause_nll = np.add.reduceat(fits, edges[:-1], axis=1) / frames
     spoken = np.flatnonzero(phones != PAUSE)
-    words, firsts = np.unique(indices[spoken], return_index=True)
+    owners = np.searchsorted(bounds, spoken, "right") - 1
+    firsts = np.flatnonzero(np.diff([indices[spoken], owners], prepend=-1).any(0))
+    words, utterances = indices[spoken[firsts]], owners[firsts]
+    shares = list(pairwise(np.searchsorted(utterances, range(len(bounds))).tolist()))
+
     features = np.zeros((0, FEATURES), np.float32)
     if len(words):
         starts, ends = edges[spoken[firsts]], edges[spoken[np.append(firsts[1:], 0) - 1] + 1]
-        pauses = np.append(starts, edges[-1]) - np.append(0, ends)
-        breaks = [text[word].starts_phrase for word in words.tolist()] + [
-            text[words[-1]].ends_phrase
-        ]
+        earliest, latest = edges[bounds[utterances]], edges[bounds[utterances + 1]]
+        before = starts - np.maximum(np.append(0, ends[:-1]), earliest)
+        after = np.minimum(np.append(starts[1:], edges[-1]), latest) - ends
+        breaks = np.concatenate(
+            [_breaks(text, words[a:b]) for text, (a, b) in zip(texts, shares, strict=True) if b > a]
+        )
         phone_fits = PhoneFits(frames[spoken], deficit[spoken], nll[spoken], pause_nll[spoken])
-        features = word_features(phone_fits, firsts, np.where(breaks, 0, pauses))
-    odds = model.confidence(torch.from_numpy(features).to(model.device))
+        features = word_features(phone_fits, firsts, [before, after] * ~breaks.T, utterances)
+    odds = model.confidence(torch.from_numpy(features).to(model.device, non_blocking=True))
+    confidences = odds.sigmoid().cpu().numpy()
+
+    distances, posteriors = distance.clip(0), np.exp(-nll).clip(max=1)
     untranscribed = (indices == FILLER).repeat(frames) & (fits[3] > model.config.costs.speech_nll)
-    posteriors, confidences = np.exp(-nll).clip(max=1), odds.sigmoid().cpu().numpy()
-    return Judgement(distance.clip(0), posteriors, words, features, confidences, untranscribed)
+    return [
+        Judgement(
+            distances[first:end],
+            posteriors[first:end],
+            words[a:b],
+            features[a:b],
+            confidences[a:b],
+            untranscribed[edges[first] : edges[end]],
+        )
+        for (first, end), (a, b) in zip(pairwise(bounds.tolist()), shares, strict=True)
+    ]
+
+
+def _breaks(text: Sequence[WordModel], words: np.ndarray) -> np.ndarray:
+    """[words, 2]: whether the text gives a reason to stop before each, and after it."""
+    edges = np.array(
+        [*(text[word].starts_phrase for word in words.tolist()), text[words[-1]].ends_phrase], bool
+    )
+    return np.stack([edges[:-1], edges[1:]], 1)

@@ -1,20 +1,22 @@
 """Runs the steps that match encoded audio to its words: score, search, refine and judge."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import chain
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 import torch
 
 from aligncli.acoustic.encoder import Distance
-from aligncli.acoustic.inventory import Units
+from aligncli.acoustic.inventory import STATES, Units
 from aligncli.acoustic.model import Model
 from aligncli.acoustic.packing import Span
 from aligncli.matching.forcing import Forcer
-from aligncli.matching.graph import build_graph
+from aligncli.matching.graph import Graph, build_graph
 from aligncli.matching.judging import Judgement, judge
+from aligncli.matching.paths import Path
 from aligncli.matching.refinement import refine
 from aligncli.matching.scoring import emission_scores, frame_fits
 from aligncli.matching.skips import settle_skips
@@ -48,31 +50,25 @@ class Matcher:
 
         The texts' phones are all of one group.
         """
-        model, costs, units = self.model, self.model.config.costs, self.units(chain(*texts))
+        units = self.units(chain(*texts))
         graphs = [
-            build_graph(words, units, costs, self.exact, hurried=_is_tight(words, end - start))
+            self._graph(words, units, end - start)
             for words, (start, end) in zip(texts, spans, strict=True)
         ]
-        scores = self.scores(encoded, units)
-        paths = viterbi(scores, spans, graphs, self.prior_weight)
-        for path, words, (start, end) in zip(paths, texts, spans, strict=True):
-            settle_skips(path, words, Forcer(scores[start:end], units, costs, self.prior_weight))
-
-        fits = frame_fits(model, scores, units.group, spans, paths, self.distance)
-        found = [path.segments() for path in paths]
-        edges = refine(model, encoded, spans, found) if self.refine else [x.edges for x in found]
-        return [
-            Match(x.word_indices, x.phones, times, judge(model, x, fits[:, start:end], words))
-            for x, times, words, (start, end) in zip(found, edges, texts, spans, strict=True)
-        ]
+        return self._follow(graphs, encoded, self.scores(encoded, units), units, spans, texts)
 
     def match_one(self, encoded: torch.Tensor, words: Sequence[WordModel]) -> Match:
         return self.match(encoded, [(0, len(encoded))], [words])[0]
 
-    def beats_chance(self, encoded: torch.Tensor, words: Sequence[WordModel]) -> bool:
-        units = self.units(words)
-        forcer = Forcer(self.scores(encoded, units), units, self.model.config.costs)
-        return forcer.beats_chance(range(len(encoded)), words, TEXT_DEVIATIONS)
+    def poor_reading(self, encoded: torch.Tensor, words: Sequence[WordModel]) -> Match | None:
+        """Every word timed, if the audio is this text after all, as a learner might read it."""
+        units, frames = self.units(words), len(encoded)
+        graph = replace(self, exact=True)._graph(words, units, frames)
+        scores = self.scores(encoded, units)
+        forcer = Forcer(scores, units, self.model.config.costs)
+        if not forcer.beats_chance(range(frames), words, TEXT_DEVIATIONS):
+            return None
+        return self._follow([graph], encoded, scores, units, [(0, frames)], [words])[0]
 
     def units(self, words: Iterable[WordModel]) -> Units:
         return self.model.encoder.units(group_of(words, self.model.inventory))
@@ -83,7 +79,41 @@ class Matcher:
     def mel_scores(self, mels: torch.Tensor, units: Units) -> torch.Tensor:
         return self.scores(self.model.encode_one(mels), units)
 
+    def _follow(
+        self,
+        graphs: Sequence[Graph],
+        encoded: torch.Tensor,
+        scores: torch.Tensor,
+        units: Units,
+        spans: Sequence[Span],
+        texts: Sequence[Sequence[WordModel]],
+    ) -> list[Match]:
+        model, costs = self.model, self.model.config.costs
+        paths = viterbi(scores, spans, graphs, self.prior_weight)
+        for path, words, (start, end) in zip(paths, texts, spans, strict=True):
+            settle_skips(path, words, Forcer(scores[start:end], units, costs, self.prior_weight))
 
-def _is_tight(words: Sequence[WordModel], frames: int) -> bool:
-    """Whether the words fit only if phones may drop a state, as in a clip cut round one word."""
-    return min_frames(words) > frames >= min_frames(words, hurried=True)
+        # From here on the utterances are in a row, so that each step is taken once for them all.
+        rows, path = np.concatenate([np.arange(*span) for span in spans]), Path.joined(paths)
+        segments = indices, phones, edges = path.segments()
+        bounds = np.searchsorted(edges, np.cumsum([0, *(end - start for start, end in spans)]))
+        fits = frame_fits(model, scores, units.group, rows, path, self.distance)
+        shares = list(pairwise(bounds.tolist()))
+        if self.refine:
+            times = refine(model, encoded, rows, segments, bounds)
+        else:
+            times = [edges[first : end + 1] - edges[first] for first, end in shares]
+        judgements = judge(model, segments, bounds, fits, texts)
+        return [
+            Match(indices[first:end], phones[first:end], own, judgement)
+            for (first, end), own, judgement in zip(shares, times, judgements, strict=True)
+        ]
+
+    def _graph(self, words: Sequence[WordModel], units: Units, frames: int) -> Graph:
+        """Phones may drop a state if the words fit only so, as in a clip cut round one word."""
+        build = partial(build_graph, words, units, self.model.config.costs, self.exact)
+        graph = build()
+        has_room = STATES * graph.positions[-1] <= frames  # for even the first variants
+        if not has_room and min_frames(words) > frames >= min_frames(words, hurried=True):
+            return build(hurried=True)
+        return graph

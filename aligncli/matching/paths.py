@@ -1,5 +1,6 @@
 """A path through a transcript's lattice, frame by frame and as segments."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +30,10 @@ class Path(NamedTuple):
         opens[1:] = slots[1:] != slots[:-1]
         keys = graph.lattice.keys[nodes].astype(np.int64)
         return cls(graph.word_indices[slots], graph.phones[slots], keys, opens)
+
+    @classmethod
+    def joined(cls, paths: Sequence["Path"]) -> "Path":
+        return cls(*map(np.concatenate, zip(*paths, strict=True)))
 
     def segments(self) -> Segments:
         starts = np.flatnonzero(self.opens)

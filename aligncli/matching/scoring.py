@@ -1,7 +1,5 @@
 """The HMM's emission scores, and how well a path's frames fit by them."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import torch
 
@@ -9,7 +7,6 @@ from aligncli.acoustic.costs import SearchCosts
 from aligncli.acoustic.encoder import Distance
 from aligncli.acoustic.inventory import PAUSE, STATES, Group, Units
 from aligncli.acoustic.model import Model
-from aligncli.acoustic.packing import Span
 from aligncli.matching.graph import FILLER_KEY, FIRST_KEY, LONG_PAUSE_KEY
 from aligncli.matching.paths import Path
 
@@ -45,22 +42,24 @@ def frame_fits(
     model: Model,
     scores: torch.Tensor,
     group: Group,
-    spans: Sequence[Span],
-    paths: Sequence[Path],
+    rows: np.ndarray,
+    path: Path,
     distance: Distance,
 ) -> np.ndarray:
-    """[4, frames]: each frame's distance to its key, and then the last three of `PhoneFits`."""
+    """[4, frames]: each frame's distance to its key, and then the last three of `PhoneFits`.
+
+    `rows` are the places of the path's frames in `scores`.
+    """
     chosen = np.zeros((2, len(scores), 1), np.int64)
-    for (start, end), path in zip(spans, paths, strict=True):
-        chosen[:, start:end, 0] = path.keys, group.base_columns[path.phones]
-    keys, columns = torch.from_numpy(chosen).to(scores.device)
+    chosen[:, rows, 0] = path.keys, group.base_columns[path.phones]
+    keys, columns = torch.from_numpy(chosen).to(scores.device, non_blocking=True)
     monophones = scores[:, FIRST_KEY : FIRST_KEY + len(group.base_means)]
     best = monophones.amax(1)
     own = torch.where(keys[:, 0] < FIRST_KEY, best, scores.gather(1, keys)[:, 0])
     # Each base phone's likelihood, against the best key's. Denormals would be slow.
-    means = torch.from_numpy(group.base_means).to(scores.device)
+    means = torch.from_numpy(group.base_means).to(scores.device, non_blocking=True)
     bases = (monophones - best[:, None]).clamp_(min=-30).exp_() @ means
     wanted = torch.stack([bases.gather(1, columns)[:, 0], bases[:, PAUSE]])
     nll = -(wanted / bases.sum(1) + MIN_POSTERIOR).log()
     distances = own / -model.encoder.temperature(distance)
-    return torch.stack([distances, best - own, *nll]).cpu().numpy()
+    return torch.stack([distances, best - own, *nll]).cpu().numpy()[:, rows]
