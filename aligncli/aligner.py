@@ -32,7 +32,7 @@ from aligncli.text.languages import ENGLISH
 from aligncli.threads import one_torch_thread
 
 Text = str | Sequence[str]
-# Frames in one pass through the network: few enough for a core's cache, or enough to fill a GPU.
+# Frames aligned together: enough to outweigh each step's overhead, or to fill a GPU.
 BATCH_FRAMES = {"cpu": 12_000, "cuda": 200_000}
 
 
@@ -97,9 +97,13 @@ class Aligner:
         prior_weight: float = 0.0,
         threads: int | None = None,
     ) -> "Aligner":
-        """The options are those of `aligncli align`. Raises `SetupError` if one is wrong."""
+        """The options are those of `aligncli align`. Raises `SetupError` if one is wrong.
+
+        Here `auto` is the CPU: a GPU takes seconds to start, and no one knows what is to come.
+        """
         entries = None if dictionary is None else read_dictionary(dictionary)
-        loaded = load_model(BUNDLED if model is None else Path(model)).to(choose_device(device))
+        loaded = load_model(BUNDLED if model is None else Path(model))
+        loaded.to(choose_device("cpu" if device == "auto" else device))
         return cls(
             loaded, entries, distance, variants, prior_weight, threads, language, phones, exact
         )

@@ -51,7 +51,9 @@ def judge(
             [_breaks(text, words[a:b]) for text, (a, b) in zip(texts, shares, strict=True) if b > a]
         )
         phone_fits = PhoneFits(frames[spoken], deficit[spoken], nll[spoken], pause_nll[spoken])
-        features = word_features(phone_fits, firsts, [before, after] * ~breaks.T, utterances)
+        features = word_features(
+            phone_fits, firsts, np.where(breaks.T, 0, [before, after]), utterances
+        )
     odds = model.confidence(torch.from_numpy(features).to(model.device, non_blocking=True))
     confidences = odds.sigmoid().cpu().numpy()
 
