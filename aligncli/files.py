@@ -9,8 +9,6 @@ from hashlib import file_digest, sha256
 from pathlib import Path
 from tempfile import gettempdir
 
-from charset_normalizer import from_bytes
-
 from aligncli.errors import InputError
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the strictest first
@@ -20,12 +18,19 @@ _DIGITS = 24  # of a hash: short enough for a journal, and still never equal by 
 
 def decode(data: bytes) -> str:
     """The text, with every kind of line end as "\\n"."""
+    text = data.decode() if data.isascii() else _detected(data)  # most transcripts are ASCII
+    if text is None or text.count("\0") > len(text) / 10:
+        raise InputError("it is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", " ")
+
+
+def _detected(data: bytes) -> str | None:
+    from charset_normalizer import from_bytes
+
     # Phonetic symbols look like a mess to the detector, so it may only ask what decodes.
     matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, steps=1, chunk_size=32)
     match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
-    if match is None or (text := str(match)).count("\0") > len(text) / 10:
-        raise InputError("it is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", " ")
+    return None if match is None else str(match)
 
 
 def read_text(path: str | Path, max_megabytes: int = MAX_MEGABYTES) -> str:

@@ -36,13 +36,15 @@ class RecordingReader:
         return first
 
     def from_file(self, id: str, audio: Path, path: Path, speaker: str | None) -> Input:
+        suffix = path.suffix.lower()
         try:
-            if path.suffix.lower() in TIERED_SUFFIXES:
+            if suffix in TIERED_SUFFIXES:
                 return tiered_recording(id, audio, path, read_tiers(path)[2])
             transcript = read_transcript(path, self.speaker_labels)
             try:
-                is_csv = path.suffix.lower() == ".csv"
-                table = None if transcript.cues else parse_columns(transcript.text, is_csv)
+                table = (
+                    None if transcript.cues else parse_columns(transcript.text, suffix == ".csv")
+                )
                 tiers = tidied(table[0]) if table else []
             except InputError as error:
                 raise InputError(f"cannot read {path}: {error}") from None

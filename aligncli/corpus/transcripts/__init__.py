@@ -46,7 +46,7 @@ UNREADABLE_SUFFIXES = (".pdf", ".doc", ".rtf", ".odt", ".pages", ".trs", ".xlsx"
 def read_transcript(path: Path, speaker_labels: bool = True) -> Transcript:
     """By its suffix; any that is not known means plain text. Raises `InputError`."""
     format = path.suffix.lower()[1:]
-    if path.suffix.lower() in UNREADABLE_SUFFIXES:
+    if f".{format}" in UNREADABLE_SUFFIXES:
         raise InputError(f"cannot read {path}: save it as plain text or as .docx")
     limit = MAX_JSON_MEGABYTES if format == "json" else MAX_MEGABYTES
     source = "" if format == "docx" else read_text(path, limit)
