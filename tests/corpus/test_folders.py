@@ -171,9 +171,4 @@ def test_a_transcript_by_any_name(tmp_path):
 
 def test_subtitles_in_several_languages_are_named(tmp_path):
     ((_, cause),) = outcomes(lay_out(tmp_path, {"a.wav": 1, "a.en.srt": "", "a.fr.srt": ""}))
-    assert "a.en.srt, a.fr.srt" in cause
-
-
-def test_subtitles_in_two_languages_ask_for_a_choice(tmp_path):
-    (failure,) = read_corpus(lay_out(tmp_path, {"a.wav": 1, "a.en.srt": "", "a.fr.srt": ""}))
-    assert "choose among a.en.srt, a.fr.srt with --transcript" in failure.cause
+    assert "choose among a.en.srt, a.fr.srt with --transcript" in cause
