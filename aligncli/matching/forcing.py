@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
 import numpy as np
 import torch
@@ -40,23 +41,24 @@ class Forcer:
         phones, cut at random and joined in another order, so it suffers as much from an accent.
         """
         lengths = [min(map(len, word.variants), default=0) for word in words]
-        phones = np.array([p for w in words for p in min(w.variants, key=len, default=())], int)
+        phones = [p for word in words for p in min(word.variants, key=len, default=())]
         if not MIN_PHONES <= len(phones) <= len(frames) / STATES:
             return False
-        rng, orders = np.random.default_rng(0), [phones]
+        scores = self.scores[frames.start : frames.stop].cpu()  # small searches, one at a time
+        monophones, edges = Units(self.units.group, radius=0), [0, *accumulate(lengths)]
+
+        def score(order: list[int]) -> float:
+            text = [WordModel((tuple(order[a:b]),)) for a, b in pairwise(edges) if b > a]
+            graph = build_graph(text, monophones, self.costs, exact=True, hurried=True)
+            (path,) = viterbi(scores, [(0, len(frames))], [graph])
+            return scores.numpy()[np.arange(len(frames)), path.keys].sum(dtype=float)
+
+        rng, own, decoys = np.random.default_rng(0), score(phones), []
         for _ in range(DECOYS):
-            parts = np.split(phones, np.arange(rng.integers(1, 4), len(phones), 3))
-            orders.append(np.concatenate([parts[at] for at in rng.permutation(len(parts))]))
-        monophones = Units(self.units.group, radius=0)
-        graphs = []
-        for order in orders:
-            parts = np.split(order, np.cumsum(lengths)[:-1])
-            text = [WordModel((tuple(part.tolist()),)) for part in parts if len(part)]
-            graphs.append(build_graph(text, monophones, self.costs, exact=True, hurried=True))
-        scores = self.scores[frames.start : frames.stop]
-        table, every = scores.cpu().numpy(), [(0, len(frames))]
-        own, *decoys = (
-            table[np.arange(len(table)), viterbi(scores, every, [graph])[0].keys].sum(dtype=float)
-            for graph in graphs
-        )
+            cuts = [0, *range(rng.integers(1, 4), len(phones), 3), len(phones)]
+            order = rng.permutation(len(cuts) - 1).tolist()
+            decoys.append(score([p for at in order for p in phones[cuts[at] : cuts[at + 1]]]))
+            # By Cantelli's inequality, so many cannot all be that far above the decoys' mean.
+            if sum(decoy >= own for decoy in decoys) > DECOYS / (1 + deviations**2):
+                return False
         return bool(own - np.mean(decoys) > deviations * np.std(decoys, ddof=1) + 1)

@@ -73,6 +73,8 @@ def _loud(loudness: np.ndarray, in_words: np.ndarray) -> np.ndarray:
 
 def _sounds(speech: np.ndarray, noise: np.ndarray, in_words: np.ndarray) -> list[Sound]:
     """Speech apart from noise, so that music beside a word does not pass for more speech."""
+    if not (speech.any() or noise.any()):
+        return []
     spoken = _bridged(speech, in_words)
     taken = in_words.copy()
     for start, end in spoken:

@@ -1,5 +1,7 @@
 """The HMM's emission scores, and how well a path's frames fit by them."""
 
+import math
+
 import numpy as np
 import torch
 
@@ -56,10 +58,11 @@ def frame_fits(
     monophones = scores[:, FIRST_KEY : FIRST_KEY + len(group.base_means)]
     best = monophones.amax(1)
     own = torch.where(keys[:, 0] < FIRST_KEY, best, scores.gather(1, keys)[:, 0])
-    # Each base phone's likelihood, against the best key's. Denormals would be slow.
-    means = torch.from_numpy(group.base_means).to(scores.device, non_blocking=True)
-    bases = (monophones - best[:, None]).clamp_(min=-30).exp_() @ means
-    wanted = torch.stack([bases.gather(1, columns)[:, 0], bases[:, PAUSE]])
-    nll = -(wanted / bases.sum(1) + MIN_POSTERIOR).log()
+    # Likelihoods against the best key's. Denormals would be slow, and exp is slower than exp2.
+    likelihoods = (monophones - best[:, None]).clamp_(min=-30).mul_(math.log2(math.e)).exp2_()
+    means = torch.from_numpy(group.base_means.T.copy()).to(scores.device, non_blocking=True)
+    every, pause = likelihoods @ means.sum(0), likelihoods @ means[PAUSE]
+    own_base = likelihoods.mul_(means.index_select(0, columns[:, 0])).sum(1)
+    nll = -(torch.stack([own_base, pause]) / every + MIN_POSTERIOR).log()
     distances = own / -model.encoder.temperature(distance)
     return torch.stack([distances, best - own, *nll]).cpu().numpy()[:, rows]
