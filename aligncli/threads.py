@@ -33,6 +33,20 @@ def ordered_map(
             yield pending.popleft().result()
 
 
+def grouped(
+    items: Iterable[Item], size: Callable[[Item], float], least: float
+) -> Iterator[list[Item]]:
+    """In order, each group with at least so much in it, unless it is the last."""
+    group, total = [], 0.0
+    for item in items:
+        group.append(item)
+        if (total := total + size(item)) >= least:
+            yield group
+            group, total = [], 0.0
+    if group:
+        yield group
+
+
 @contextmanager
 def one_torch_thread() -> Iterator[None]:
     """For when our own threads fill the cores, which suits small tensors better than torch's."""

@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import chain
 from tempfile import SpooledTemporaryFile
 from threading import Lock
 from typing import IO
@@ -18,8 +19,9 @@ from aligncli.matching.anchors import find_anchors, recognise
 from aligncli.matching.cutting import Cutter, Piece
 from aligncli.matching.matcher import Match, Matcher
 from aligncli.matching.words import WordModel, group_of
-from aligncli.threads import ordered_map
+from aligncli.threads import grouped, ordered_map
 
+BATCH_FRAMES = 6000  # three blocks or pieces: enough to outweigh each step's overhead
 IN_MEMORY = 128 * 2**20  # bytes of encoded frames, a little over an hour; more go to a file
 
 
@@ -31,23 +33,30 @@ def match_long(
     group = group_of(words, model.inventory)
     units = partial(model.encoder.units, group)
 
-    def encode(block: Features) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        encoded = model.encode_one(block.mels)[block.own]
-        bases = recognise(matcher.scores(encoded, units()), group)
-        return encoded.half().cpu().numpy(), bases, block.loudness
+    def encode(blocks: list[Features]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        encoded, spans = model.encode([block.mels for block in blocks])
+        parts = [encoded[slice(*span)][x.own] for span, x in zip(spans, blocks, strict=True)]
+        bases = [recognise(matcher.scores(part, units()), group) for part in parts]
+        rows = torch.cat([part.half() for part in parts]).cpu().numpy()
+        return rows, np.concatenate(bases), np.concatenate([block.loudness for block in blocks])
 
     def scores(frames: range, units: Units) -> torch.Tensor:
         return matcher.scores(store.read(frames), units)
 
-    def match(piece: Piece) -> tuple[Piece, Match]:
-        return piece, matcher.match_one(store.read(piece.frames), [words[i] for i in piece.words])
+    def match(pieces: list[Piece]) -> Iterable[tuple[Piece, Match]]:
+        first = pieces[0].frames.start
+        encoded = store.read(range(first, pieces[-1].frames.stop))
+        spans = [(piece.frames.start - first, piece.frames.stop - first) for piece in pieces]
+        texts = [[words[index] for index in piece.words] for piece in pieces]
+        return zip(pieces, matcher.match(encoded, spans, texts, units()), strict=True)
 
     with naming_full_tmpdir(), SpooledTemporaryFile(IN_MEMORY) as file:
         # Not lists: a small array kept from each block would pin the heap around it.
         store, recognised, loudness = _FrameStore(file, model.device), array("h"), array("f")
         context = model.receptive_field + -model.receptive_field % STRIDE
         blocks = model.features.blocks(chunks, context, threads)
-        for encoded, bases, decibels in ordered_map(encode, blocks, threads):
+        batches = grouped(blocks, lambda block: len(block.loudness), BATCH_FRAMES)
+        for encoded, bases, decibels in ordered_map(encode, batches, threads):
             store.append(encoded)
             recognised.frombytes(bases.tobytes())
             loudness.frombytes(decibels.tobytes())
@@ -57,7 +66,9 @@ def match_long(
         anchors = find_anchors(np.asarray(recognised), written)
         cutter = Cutter(len(recognised), words, model.config.costs, units, scores, matcher.exact)
         pieces = cutter.pieces(cutter.cuts(anchors, threads), anchors=anchors)
-        return list(ordered_map(match, pieces, threads)), np.asarray(loudness)
+        in_rows = grouped(pieces, lambda piece: len(piece.frames), BATCH_FRAMES)
+        matches = list(chain.from_iterable(ordered_map(match, in_rows, threads)))
+        return matches, np.asarray(loudness)
 
 
 class _FrameStore:

@@ -44,13 +44,17 @@ class Matcher:
     exact: bool = False  # whether to take the transcript on trust
 
     def match(
-        self, encoded: torch.Tensor, spans: Sequence[Span], texts: Sequence[Sequence[WordModel]]
+        self,
+        encoded: torch.Tensor,
+        spans: Sequence[Span],
+        texts: Sequence[Sequence[WordModel]],
+        units: Units | None = None,
     ) -> list[Match]:
         """One match for each span of `encoded`, with its text. Raises `NoPathError`.
 
-        The texts' phones are all of one group.
+        The texts' phones are all of one group. Give its `units` if they may have none at all.
         """
-        units = self.units(chain(*texts))
+        units = units or self.units(chain(*texts))
         graphs = [
             self._graph(words, units, end - start)
             for words, (start, end) in zip(texts, spans, strict=True)

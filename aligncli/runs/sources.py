@@ -1,9 +1,10 @@
 """Where a command's alignments come from: the model, or TextGrids that exist already."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
+from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
@@ -17,7 +18,7 @@ from aligncli.runs.batches import estimated_seconds
 from aligncli.runs.loop import BATCH_SECONDS, failure
 from aligncli.runs.textgrids import check_belonging, read_recording, transcript_from
 from aligncli.runs.tier_edges import TierEdges
-from aligncli.threads import ordered_map
+from aligncli.threads import grouped, ordered_map
 
 if TYPE_CHECKING:
     from aligncli.aligner import Aligner
@@ -42,7 +43,7 @@ class FromModel:
         recordings = [find_channels(self.aligner, x) for x in recordings]
         utterances = [x for recording in recordings for x in recording.utterances]
         # Threads go to a long recording's utterances or, if it has few, into the aligner.
-        groups = list(_groups(utterances)) if threads > 1 else [utterances]
+        groups = list(grouped(utterances, estimated_seconds, BATCH_SECONDS if threads > 1 else inf))
         outer = threads if len(groups) >= threads * 2 else 1
         self.aligner.threads = threads // outer
         outcomes = chain.from_iterable(ordered_map(self._align, groups, outer))
@@ -156,12 +157,3 @@ def _open(utterance: Utterance) -> Audio | InputError:
         return utterance.open_audio()
     except InputError as error:
         return error
-
-
-def _groups(utterances: list[Utterance]) -> Iterator[list[Utterance]]:
-    first, seconds = 0, 0.0
-    for last, utterance in enumerate(utterances, 1):
-        seconds += estimated_seconds(utterance)
-        if seconds >= BATCH_SECONDS or last == len(utterances):
-            yield utterances[first:last]
-            first, seconds = last, 0.0
