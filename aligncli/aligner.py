@@ -33,7 +33,7 @@ from aligncli.threads import one_torch_thread
 
 Text = str | Sequence[str]
 # Frames aligned together: enough to outweigh each step's overhead, or to fill a GPU.
-BATCH_FRAMES = {"cpu": 6_000, "cuda": 200_000}
+BATCH_FRAMES = {"cpu": 6_000, "cuda": 50_000}
 
 
 class _Job(NamedTuple):

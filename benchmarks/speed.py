@@ -6,6 +6,7 @@ TEST_CLEAN is LibriSpeech's folder of that name. Each line ends with its target 
 """
 
 import argparse
+import compileall
 import os
 import shutil
 import statistics
@@ -37,6 +38,7 @@ class Benchmarks:
             path.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(utterance.audio_path, path)
             path.with_suffix(".txt").write_text(utterance.text.lower())
+        compileall.compile_dir(ROOT / "aligncli", quiet=1)  # as installing it would
         self.align(EXAMPLE)  # so that numba's kernels are compiled
 
     def out(self):
@@ -115,6 +117,15 @@ class Benchmarks:
             theirs = median(lambda: mfa(EXAMPLE.parent, self.out(), EXAMPLE))
             line += f"; mfa align_one {theirs:.2f} s"
         print(line, "[at most 0.5 s more than the imports, and less than MFA]")
+        # The audio is English, so the French words are taken on trust.
+        french = (
+            "--text",
+            "Les 12 bateaux sont rentrés au port avant la nuit.",
+            "-l",
+            "fr",
+            "--exact",
+        )
+        print(f"the same in French: {median(lambda: self.align(EXAMPLE, *french)):.2f} s")
         uncompiled = os.environ | {"NUMBA_CACHE_DIR": str(self.out())}
         first = run(*ALIGNCLI, "align", EXAMPLE, self.out(), env=uncompiled)
         print(f"the same with nothing compiled yet: {first.seconds:.2f} s [10]")

@@ -14,7 +14,7 @@ from aligncli.runs import workers
 from aligncli.runs.batches import Batch, batched, with_lulls, with_threads
 
 BATCH_SECONDS = 120
-_GPU_BATCH_SECONDS = 900
+_GPU_BATCH_SECONDS = 450  # more audio for each wait for a GPU that the workers take turns on
 # A spawned worker takes some seconds to import torch. With less audio than this, threads would
 # have finished before the workers made up for that.
 _SPAWN_SECONDS = 4 * 3600

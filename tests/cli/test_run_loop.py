@@ -7,6 +7,7 @@ import pickle
 import random
 import signal
 import time
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -14,6 +15,7 @@ from planted import contents, write_corpus
 
 from aligncli.runs import gpu, loop, workers
 from aligncli.runs.batches import Batch, with_threads
+from aligncli.runs.sources import FromModelIfNeeded
 
 needs_fork = pytest.mark.skipif(not workers.CAN_FORK, reason="needs fork")
 IDS = [f"n{n:02}" for n in range(30)]
@@ -175,6 +177,14 @@ def test_auto_takes_a_gpu_only_where_it_pays(
     write_corpus(corpus, {"n01": text})
     assert [line["id"] for line in lines(cli("align", corpus, "-", "--jobs", jobs))] == IDS
     assert (len(started_gpu()) > 1) == taken
+
+
+def test_a_spawned_worker_moves_the_model_that_its_work_uses(aligner, monkeypatch):
+    monkeypatch.setattr("aligncli.acoustic.device.choose_device", lambda name: "meta")
+    source = FromModelIfNeeded("known", lambda: aligner)
+    sent = pickle.loads(pickle.dumps(partial(gpu.on_gpu, aligner, "cuda", source.align)))
+    assert sent([], 1) == []
+    assert (sent.args[2].__self__.aligner.device.type, aligner.device.type) == ("meta", "cpu")
 
 
 def test_a_gpu_that_does_not_work_stops_the_run_before_it_writes(
