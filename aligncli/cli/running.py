@@ -3,7 +3,6 @@
 Import it inside a command's function: it needs numpy.
 """
 
-import gc
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -30,7 +29,7 @@ from aligncli.runs.model_record import ModelRecord
 from aligncli.runs.shards import Shard
 from aligncli.runs.sources import AlignmentSource, FromModel, FromModelIfNeeded, FromTextGrids
 from aligncli.runs.verdicts import Verdicts, read_verdicts
-from aligncli.runs.workers import one_thread_each
+from aligncli.runs.workers import loading, one_thread_each
 from aligncli.threads import usable_cores
 
 if TYPE_CHECKING:
@@ -41,15 +40,11 @@ if TYPE_CHECKING:
 
 def load_aligner(options: AlignerOptions) -> "Aligner":
     """On the CPU, so that this process can still fork."""
-    gc.disable()  # all that loading makes is kept, so looking for garbage in it only takes time
-    try:
+    with loading():
         from aligncli.aligner import Aligner
 
         one_thread_each()
         return Aligner.load(**asdict(options), device="cpu", threads=1)
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def emit(text: str) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from aligncli.corpus import Failure, Recording
 from aligncli.errors import InputError
-from aligncli.outputs.aligned import AlignedRecording, AlignedUtterance, Outcome
+from aligncli.outputs.aligned import AlignedRecording, Outcome
 from aligncli.outputs.report import doubts
 from aligncli.runs.loop import Done
 from aligncli.runs.sources import AlignmentSource
@@ -47,22 +47,8 @@ class Pipeline:
     def _judged(self, outcome: Outcome) -> Outcome:
         if isinstance(outcome, Failure):
             return outcome
-        aligned, id = self._marked(outcome), outcome.utterance.id
+        aligned, id = self.verdicts.mark(outcome), outcome.utterance.id
         least, confidence = self.min_confidence, aligned.alignment.confidence
         if least is not None and confidence is not None and confidence < least:
             return Failure(id, f"doubtful: {doubts(aligned, least)}")
         return aligned
-
-    def _marked(self, aligned: AlignedUtterance) -> AlignedUtterance:
-        marked = self.verdicts.mark(aligned)
-        if marked is aligned:
-            return aligned
-        times = ((at, *marked.times(word)) for at, word in enumerate(marked.alignment.words))
-        bad = frozenset(
-            at
-            for at, start, end in times
-            if start is not None and end is not None
-            if marked.alignment.words[at].confidence == 0
-            if self.verdicts.is_bad(marked.utterance.id, start, end)
-        )
-        return replace(marked, marked_bad=bad)

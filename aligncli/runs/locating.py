@@ -12,6 +12,7 @@ from difflib import SequenceMatcher
 import regex
 
 from aligncli.alignment import AlignedWord
+from aligncli.text.numerals import SUPERSCRIPTS
 from aligncli.text.splitting import TAG
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=Complex_Context}"
@@ -26,7 +27,7 @@ def locate(words: Sequence[AlignedWord], text: str) -> Iterator[AlignedWord]:
 
     A retyped word takes the span of the one that it replaces, and an added word an empty span.
     """
-    written = list(_PIECE.finditer(text))
+    written = [x for x in _PIECE.finditer(text) if x[0].strip(SUPERSCRIPTS)]  # no footnote's mark
     owners, labelled = [], []
     for at, word in enumerate(words):
         keys = _keys(word.word) if word.index is not None else []

@@ -23,7 +23,7 @@ FORMAT = "aligncli verdicts 1"
 _MAX_MEGABYTES = 100  # some 300,000 verdicts, which is months of listening
 
 
-class Mark(NamedTuple):
+class Verdict(NamedTuple):
     id: str  # the utterance's
     start: float  # seconds into the file
     end: float
@@ -39,13 +39,13 @@ class Edit(NamedTuple):
     text: str
 
 
-Entry = TypeVar("Entry", Mark, Edit)
+Note = TypeVar("Note", Verdict, Edit)
 
 
 class Verdicts:
     """Marks and edits, in the order in which they were made."""
 
-    def __init__(self, marks: Sequence[Mark] = (), edits: Sequence[Edit] = ()) -> None:
+    def __init__(self, marks: Sequence[Verdict] = (), edits: Sequence[Edit] = ()) -> None:
         self.marks, self.edits = marks, edits
         self._marks, self._edits = _by_id(marks), _by_id(edits)
 
@@ -57,7 +57,7 @@ class Verdicts:
         marks, edits = ([x._asdict() for x in entries] for entries in (self.marks, self.edits))
         return {"format": FORMAT, "marks": marks, "edits": edits}
 
-    def marks_of(self, recording: Recording) -> tuple[Mark, ...]:
+    def marks_of(self, recording: Recording) -> tuple[Verdict, ...]:
         return tuple(mark for x in recording.utterances for mark in self._marks.get(x.id, ()))
 
     def is_bad(self, id: str, start: float, end: float) -> bool:
@@ -92,7 +92,14 @@ class Verdicts:
             for mark in marks:
                 if start <= mark.end and mark.start <= end and _holds(mark, word):
                     words[index] = replace(word, confidence=float(mark.verdict == "good"))
-        return replace(aligned, alignment=replace(aligned.alignment, words=tuple(words)))
+        bad = frozenset(
+            at
+            for at, (start, end) in enumerate(map(aligned.times, words))
+            if start is not None and end is not None and words[at].confidence == 0
+            if self.is_bad(aligned.utterance.id, start, end)
+        )
+        alignment = replace(aligned.alignment, words=tuple(words))
+        return replace(aligned, alignment=alignment, marked_bad=bad)
 
 
 def read_verdicts(path: Path) -> Verdicts:
@@ -100,7 +107,7 @@ def read_verdicts(path: Path) -> Verdicts:
         content = json.loads(read_text(path, _MAX_MEGABYTES))
         if not isinstance(content, dict) or content.get("format") != FORMAT:
             raise ValueError(f'its "format" is not "{FORMAT}"')
-        marks, edits = _entries(content, "marks", Mark), _entries(content, "edits", Edit)
+        marks, edits = _entries(content, "marks", Verdict), _entries(content, "edits", Edit)
         for mark in marks:
             if mark.verdict not in ("good", "bad"):
                 raise ValueError(f"the verdict on {mark.id} is {mark.verdict!r}, not good or bad")
@@ -111,7 +118,7 @@ def read_verdicts(path: Path) -> Verdicts:
     return Verdicts(marks, edits)
 
 
-def _entries(content: dict[str, Any], key: str, kind: type[Entry]) -> list[Entry]:
+def _entries(content: dict[str, Any], key: str, kind: type[Note]) -> list[Note]:
     if not isinstance(entries := content.get(key, []), list):
         raise ValueError(f'its "{key}" are not a list')
     types = get_type_hints(kind)
@@ -124,7 +131,7 @@ def _entries(content: dict[str, Any], key: str, kind: type[Entry]) -> list[Entry
     return [kind._make(entry[name] for name in types) for entry in entries]
 
 
-def _by_id(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
+def _by_id(entries: Iterable[Note]) -> dict[str, list[Note]]:
     grouped = defaultdict(list)
     for entry in entries:
         grouped[entry.id].append(entry)
@@ -199,6 +206,6 @@ def _places(aligned: AlignedUtterance) -> list[tuple[float, float]]:
     return places + [(last, aligned.in_file(aligned.alignment.duration))] * unspoken
 
 
-def _holds(mark: Mark, word: AlignedWord) -> bool:
+def _holds(mark: Verdict, word: AlignedWord) -> bool:
     """An unspoken word's gap may touch two passages, so its spelling has to decide."""
     return bool(word.phones) or word.word in mark.text

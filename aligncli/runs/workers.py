@@ -6,9 +6,9 @@ import os
 import pickle
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from multiprocessing.connection import Connection
 from threading import Thread
@@ -108,11 +108,9 @@ def _begin_forked(function: Function, lifeline: Connection, parents_end: Connect
 
 
 def _begin_spawned(pickled: bytes, lifeline: Connection) -> None:
-    gc.disable()  # all that loading makes is kept, so looking for garbage in it only takes time
-    _begin(partial(pickle.loads, pickled), lifeline)
-    one_thread_each()
-    gc.freeze()
-    gc.enable()
+    with loading():
+        _begin(partial(pickle.loads, pickled), lifeline)
+        one_thread_each()
 
 
 def _begin(load: Callable[[], Function], lifeline: Connection) -> None:
@@ -127,6 +125,17 @@ def _begin(load: Callable[[], Function], lifeline: Connection) -> None:
     _function = load()
     if torch := sys.modules.get("torch"):
         torch.set_num_threads(1)  # its threads do not survive a fork
+
+
+@contextmanager
+def loading() -> Iterator[None]:
+    """All that importing torch and loading a model make is kept, so garbage is not looked for."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def one_thread_each() -> None:

@@ -7,7 +7,7 @@ from aligncli.corpus import read_corpus
 from aligncli.errors import SetupError
 from aligncli.files import fingerprint
 from aligncli.outputs.review.passages import transcript_hash
-from aligncli.runs.verdicts import FORMAT, Edit, Mark, Verdicts, read_verdicts
+from aligncli.runs.verdicts import FORMAT, Edit, Verdict, Verdicts, read_verdicts
 
 TEXT = "so so so. The wrong end"
 
@@ -62,11 +62,11 @@ def test_an_edit_outlives_other_changes_to_its_transcript():
 
 
 def test_marks_set_the_confidence_of_their_own_words():
-    good, bad = Mark("a", 10, 12.4, "good", "one wrong"), Mark("a", 13.3, 14.5, "bad", "gone")
+    good, bad = Verdict("a", 10, 12.4, "good", "one wrong"), Verdict("a", 13.3, 14.5, "bad", "gone")
     assert confidences("one wrong wrong word", good, bad, offset=10) == [1, 1, 0.2, 0]
     assert confidences("two wrong wrong word", good, offset=10) == [0.9, 0.2, 0.2, 0.9]
-    assert confidences("a never b c", Mark("a", 0, 1.5, "good", "a")) == [1, 0, 0.9, 0.9]
-    assert confidences("a never b c", Mark("a", 0, 1.5, "good", "a never")) == [1, 1, 0.9, 0.9]
+    assert confidences("a never b c", Verdict("a", 0, 1.5, "good", "a")) == [1, 0, 0.9, 0.9]
+    assert confidences("a never b c", Verdict("a", 0, 1.5, "good", "a never")) == [1, 1, 0.9, 0.9]
     assert Verdicts([good, bad]).is_bad("a", 13, 14) and not Verdicts([good]).is_bad("a", 10, 14)
 
 
@@ -77,7 +77,10 @@ def test_marks_set_the_confidence_of_their_own_words():
         ({"format": FORMAT, "edits": 3}, "not a list"),
         ({"format": FORMAT, "marks": [{"id": "a", "start": "0"}]}, 'entry 1 .* "start"'),
         ({"format": FORMAT, "marks": [{"id": "a", "start": float("nan")}]}, '"start"'),
-        ({"format": FORMAT, "marks": [Mark("a", 0, 1, "fine", "")._asdict()]}, "not good or bad"),
+        (
+            {"format": FORMAT, "marks": [Verdict("a", 0, 1, "ok", "")._asdict()]},
+            "not good or bad",
+        ),
     ],
 )
 def test_another_file_is_refused_with_the_cause(tmp_path, content, cause):
