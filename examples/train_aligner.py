@@ -21,7 +21,7 @@ from aligncli.text.languages import find_language
 from aligncli.training.settings import Settings
 from aligncli.training.train import train
 
-EFFORT = 5
+EFFORTS = 5, 6  # of a run from nothing, and of a second run that starts from its model
 UNUSABLE = "km", "my"  # their pronunciations are too poor to learn from
 # A reader, and the most utterances to take from one speaker: variety matters more than hours.
 SOURCES = {
@@ -61,7 +61,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--effort", type=float, default=EFFORT)
+    parser.add_argument("--efforts", type=float, nargs="+", default=EFFORTS, help="of each run")
+    parser.add_argument("--base", type=Path, help="a model for the first run to start from")
     parser.add_argument(
         "--without", nargs="+", default=(), help="languages to keep out, for a trial"
     )
@@ -72,8 +73,12 @@ if __name__ == "__main__":
         for item in corpus(options.corpora)
         if find_language(item.utterances[0].language) not in without
     ]
-    with stages(quiet=False) as report:
-        settings = Settings(effort=options.effort, report=report, sounds=sounds(options.corpora))
-        trained = train(inputs, options.out, base=None, settings=settings)
+    base = options.base
+    for number, effort in enumerate(options.efforts, 1):
+        is_last = number == len(options.efforts)
+        out = options.out if is_last else options.out.with_suffix(f".{number}.safetensors")
+        with stages(quiet=False) as report:
+            settings = Settings(number, effort, report=report, sounds=sounds(options.corpora))
+            trained, base = train(inputs, out, base=base, settings=settings), out
     unused = len(trained.failures) + len(trained.left_out)
     print(f"{trained.hours:.1f} h; {unused} of {len(inputs)} utterances were not used")

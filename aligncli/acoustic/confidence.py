@@ -8,7 +8,7 @@ from torch import nn
 
 from aligncli.acoustic.inventory import STATES
 
-FEATURES = 21
+FEATURES = 22
 
 
 class PhoneFits(NamedTuple):
@@ -21,7 +21,7 @@ class PhoneFits(NamedTuple):
 
 
 def word_features(
-    phones: PhoneFits, firsts: np.ndarray, pauses: np.ndarray, utterances: np.ndarray
+    phones: PhoneFits, firsts: np.ndarray, pauses: np.ndarray, utterances: np.ndarray, english: bool
 ) -> np.ndarray:
     """[words, FEATURES] for a batch. Words begin at the phones `firsts`.
 
@@ -60,6 +60,8 @@ def word_features(
         *(neighbours.max(0), 4 / words),
         # Fast speech squeezes right words too.
         *(total(length) / total(count), word_deficit * length / 10, total(word_deficit) / words),
+        # English's pronunciations are nearer the truth than most, and its phones have fewer rivals.
+        np.full(len(firsts), english),
     ]
     return np.log1p(np.stack(features, 1).clip(0), dtype=np.float32)
 

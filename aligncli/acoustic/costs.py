@@ -8,6 +8,7 @@ class SearchCosts:
     """What a path pays to leave the plain transcript, in the log-likelihoods of single frames."""
 
     pause: float = 5.0  # between two words: enough that a stop's closure does not become one
+    short_pause: float = -6.0  # a gain: it is rare, but common at the few junctions that allow it
     # A long pause has an entry cost, and then gains on every other state in each frame. So a phone
     # cannot last for seconds for free, and a word pays to stray from its neighbours.
     long_pause: float = 50.0  # inside a phrase

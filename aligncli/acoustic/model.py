@@ -17,7 +17,6 @@ from aligncli.acoustic.packing import Span, frame_spans, pack
 from aligncli.acoustic.precision import mixed_precision
 from aligncli.acoustic.refiner import Refiner, RefinerConfig
 from aligncli.text import Pronunciation, Spelling
-from aligncli.text.ipa import ENGLISH_PHONES
 
 
 @dataclass(frozen=True)
@@ -47,8 +46,7 @@ class Model(nn.Module):
         # it maps each tensor's pages afresh, which can take as long as the arithmetic.
         np.empty(31 * 2**20, np.uint8)
         self.config = config
-        english = ENGLISH_PHONES if config.spelling == "ipa" else ()
-        self.inventory = Inventory(config.phones, config.base_phones, english)
+        self.inventory = Inventory(config.phones, config.base_phones, config.spelling == "ipa")
         bands, bases = config.features.bands, len(self.inventory.base_labels)
         self.features = FeatureExtractor(config.features, filterbank)
         self.encoder = AlignmentEncoder(config.encoder, bands, self.inventory)

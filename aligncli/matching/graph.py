@@ -15,11 +15,12 @@ from aligncli.search import Lattice
 
 # In place of a word index, for what lies between words.
 SILENCE, FILLER, SKIP = -1, -2, -3
+_SHORT_PAUSE = -4  # only while a graph is built: on a path it is SILENCE
 # The scores' columns: one for any speech, one for a long pause, and then the units' keys.
 FILLER_KEY, LONG_PAUSE_KEY, FIRST_KEY = 0, 1, 2
 START = -1  # stands for the node before the first frame
 SHORT_WORD = 3  # phones, as most function words have at most
-NODES_BETWEEN_WORDS = STATES + 3  # at most: a pause, a long pause, a filler and a skip
+NODES_BETWEEN_WORDS = STATES + 3  # as a rule: a pause, a long pause, a filler and a skip
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,9 @@ def build_graph(
     A skip node means "passed over the words up to here". Long hops between them cross n words in
     about 2 log n frames, so no arc is followed in zero time, which a GPU could not share out.
     """
-    # A *chain* is a row of nodes: in each gap a skip, a filler and a pause, then each variant of
-    # the next word. Each has a word index, a position and phones. With none it matches any speech.
+    # A *chain* is a row of nodes: in each gap a short pause, a skip, a filler and a pause, then
+    # each variant of the next word. Each has a word index, a position and phones. With no phones
+    # it matches any speech.
     chains: list[int] = []
     spoken: list[Sequence[int]] = []
     gaps: list[float] = []
@@ -52,6 +54,9 @@ def build_graph(
     for index, (before, after) in enumerate(pairwise([None, *words, None])):
         pause, filler, long_pause = _gap_costs(before, after, costs, exact)
         gaps += pause, filler, long_pause
+        if _junction(before, after) in units.group.junctions:
+            chains += _SHORT_PAUSE, position, 1
+            spoken.append((units.group.short_pause,))
         if not exact:
             chains += SKIP, position, 0
         if filler < math.inf:
@@ -67,9 +72,17 @@ def build_graph(
     phones = np.array([number for row in rows for number in row]).reshape(2, -1)
     table = np.array(chains).reshape(-1, 3)
     edges, keys, slots, described = _lay_out(table, phones, bool(costs.long_pause_gain))
-    others = np.array([costs.skip, costs.skipped_word, costs.hurry if hurried else math.inf], float)
+    hurry = costs.hurry if hurried else math.inf
+    others = np.array([costs.skip, costs.skipped_word, costs.short_pause, hurry], float)
     moves = _connect(table[:, 0], edges, np.array(gaps, float).reshape(-1, 3), others)
     return Graph(Lattice(keys, *moves), slots, *described)
+
+
+def _junction(before: WordModel | None, after: WordModel | None) -> tuple[int, int] | None:
+    """The phones that meet between two words."""
+    if before and after and before.variants and after.variants:
+        return before.variants[0][-1], after.variants[0][0]
+    return None
 
 
 def _gap_costs(
@@ -113,16 +126,17 @@ def _lay_out(chains: np.ndarray, phones: np.ndarray, long_pauses: bool) -> tuple
     for at in range(len(chains)):
         index, position, length = chains[at, 0], chains[at, 1], chains[at, 2]
         for offset in range(max(length, 1)):
-            described[0, slot], described[2, slot] = index, position + offset
+            described[0, slot] = SILENCE if index == _SHORT_PAUSE else index
+            described[1, slot] = phones[0, phone] if length and index >= 0 else PAUSE
+            described[2, slot] = position + offset
             if length:
                 for state in range(STATES):
                     if long_pauses and index == SILENCE and state == STATES - 1:
                         keys[node], slots[node], node = LONG_PAUSE_KEY, slot, node + 1
                     keys[node] = FIRST_KEY + phones[1, phone] * STATES + state
                     slots[node], node = slot, node + 1
-                described[1, slot], phone = phones[0, phone], phone + 1
+                phone += 1
             else:
-                described[1, slot] = PAUSE
                 keys[node], slots[node], node = FILLER_KEY, slot, node + 1
             slot += 1
         edges[at + 1] = node
@@ -136,9 +150,10 @@ def _connect(
     """The fields of a `Lattice` after its keys, from the chains' word indices and the `_gap_costs`.
 
     A gap's *exits* are its own chains and those of the word before it. Any of them leads to any
-    other in the gap, to the next word, or to the next gap's skip.
+    other in the gap, to the next word, or to the next gap's skip. A short pause lies only
+    between two words.
     """
-    skip, skipped_word, hurry = costs[0], costs[1], costs[2]
+    skip, skipped_word, short_pause, hurry = costs[0], costs[1], costs[2], costs[3]
     nodes = edges[-1]
     starts, ends, advances = (
         np.empty(nodes, np.float32),
@@ -175,9 +190,10 @@ def _connect(
         origin = index if index >= 0 else gap - (index == SKIP)
         for other in range(exits[max(origin, 0)], exits[origin + 1]):
             kind = 0 if other == START else indices[other]
-            if index >= 0 or kind != index:
+            if max(index, kind) >= 0 or (kind != index and min(index, kind) != _SHORT_PAUSE):
                 cost = gaps[gap, 0] if index == SILENCE and kind >= 0 else 0.0
                 cost = gaps[gap, 1] if index == FILLER else cost
+                cost = short_pause if index == _SHORT_PAUSE else cost
                 add(edges[other + 1] - 1, first, skip + skipped_word if index == SKIP else cost)
         if index == SKIP:
             hop = 1
@@ -189,7 +205,7 @@ def _connect(
                 advances[last - 1] = -gaps[gap, 2]
                 add(last - 2, last, 0.0)
             gap += 1
-        elif hurry < np.inf:
+        elif index >= 0 and hurry < np.inf:
             for node in range(first, last, STATES):
                 add(node, node + STATES - 1, hurry)
     return starts, ends, advances, arcs[0, :count], arcs[1, :count], weights[:count]

@@ -51,9 +51,9 @@ def judge(
             [_breaks(text, words[a:b]) for text, (a, b) in zip(texts, shares, strict=True) if b > a]
         )
         phone_fits = PhoneFits(frames[spoken], deficit[spoken], nll[spoken], pause_nll[spoken])
-        features = word_features(
-            phone_fits, firsts, np.where(breaks.T, 0, [before, after]), utterances
-        )
+        pauses = np.where(breaks.T, 0, [before, after])
+        english = model.inventory.group_of(phones).english
+        features = word_features(phone_fits, firsts, pauses, utterances, english)
     odds = model.confidence(torch.from_numpy(features).to(model.device, non_blocking=True))
     confidences = odds.sigmoid().cpu().numpy()
 

@@ -8,9 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import torch
 
-from aligncli.acoustic.device import choose_device
 from aligncli.acoustic.features import FRAME_RATE
 from aligncli.acoustic.inventory import PAUSE
 from aligncli.acoustic.model import Model
@@ -69,7 +67,7 @@ def adapt(
     settings: Settings = Settings(),  # noqa: B008
 ) -> Adapted:
     """Write the tuned model or, if it is no better on speech that it has not seen, the base."""
-    original = load_model(base).to(choose_device(settings.device))
+    original = load_model(base)
     model, old = deepcopy(original), original.config
     dictionary = {**old.dictionary, **(entries or {})}
     model.config = replace(
@@ -100,7 +98,7 @@ def adapt(
         before, after = (_mean(chain(*each)) for each in zip(*errors, strict=True))
         result = Adapted(before, after, minutes, len(held_out), data.failures, advice)
         if result.gained:  # the encoder's scores have changed, and so has what they mean
-            calibrate(model, data, augmenter, numbers, 20 + trainer.steps // 3)
+            calibrate(model, data, augmenter, numbers, 20 + trainer.batches // 3)
         write_atomically(out, model_bytes(model) if result.gained else base.read_bytes())
         return result
 
@@ -113,7 +111,7 @@ def _label(data: TrainingSet, matcher: Matcher, references: References | None) -
         return believed(cache, numbers)
     corrected = set()
 
-    def from_reference(example: Example, match: Match, mels: torch.Tensor) -> Labels:
+    def from_reference(example: Example, match: Match) -> Labels:
         boundaries = references.boundaries(example, match, matcher.model.inventory.labels)
         if was_corrected(boundaries):
             corrected.add((example.id, example.start))

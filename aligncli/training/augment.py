@@ -24,7 +24,7 @@ OUTSIDE = 9  # frames by which a pause is taken to go on beyond the audio: more 
 
 class Augmenter:
     def __init__(self, model: Model, data: TrainingSet, numbers: Sequence[int]) -> None:
-        self.features, self.cache = deepcopy(model.features).cpu(), data.cache
+        self.features, self.cache = deepcopy(model.features), data.cache
         self.inventory = model.inventory
         self.effects = Effects(self.features)
         self.backgrounds = Backgrounds(self.features, self.effects, data, numbers)

@@ -64,7 +64,7 @@ class FeatureCache:
     def write_mels(self, source: int, blocks: Iterable[torch.Tensor]) -> int:
         """Returns the frames written."""
         with self._path(source, "mels").open("wb") as file:
-            return sum(file.write(b.half().cpu().numpy().data) for b in blocks) // self._frame_bytes
+            return sum(file.write(b.half().numpy().data) for b in blocks) // self._frame_bytes
 
     def mels(self, example: Example) -> torch.Tensor:
         count, offset = example.frames * SUBFRAMES * self.bands, example.start * self._frame_bytes

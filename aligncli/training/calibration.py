@@ -11,9 +11,9 @@ from aligncli.acoustic.encoder import DISTANCES
 from aligncli.acoustic.model import Model
 from aligncli.matching.matcher import Match, Matcher
 from aligncli.matching.words import min_frames
-from aligncli.threads import ordered_map
 from aligncli.training.augment import Augmenter
 from aligncli.training.faults import PLANTED, Planter, Trial
+from aligncli.training.parallel import parallel_map
 from aligncli.training.training_set import TrainingSet
 
 # A word is also wrong if an edge is this many frames from its label, or it takes this many from a
@@ -47,7 +47,7 @@ def calibrate(
         return match.fit.features[known], right[known]
 
     results = []
-    for done, result in enumerate(ordered_map(run, range(trials), data.settings.threads), 1):
+    for done, result in enumerate(parallel_map(run, range(trials), data.settings.threads), 1):
         data.settings.report("Calibrating", done, trials)
         results.append(result)
     features, right = (torch.from_numpy(np.concatenate(x)) for x in zip(*results, strict=True))
@@ -79,7 +79,7 @@ def _outcomes(match: Match, trial: Trial) -> tuple[np.ndarray, np.ndarray]:
 
 def _fit(start: ConfidenceModel, features: torch.Tensor, right: torch.Tensor) -> ConfidenceModel:
     """Logistic loss, by L-BFGS."""
-    fitted = deepcopy(start).cpu().requires_grad_(True)
+    fitted = deepcopy(start).requires_grad_(True)
     calibrated = bool(fitted.correction.get_parameter("2.weight").any())
     centres = [parameter.detach() * calibrated for parameter in fitted.parameters()]
     stiffness = CALIBRATED_STIFFNESS if calibrated else STIFFNESS

@@ -8,7 +8,7 @@ from aligncli.acoustic.encoder import PRESETS, Distance, EncoderConfig
 from aligncli.acoustic.model import Model, ModelConfig
 from aligncli.errors import InputError
 from aligncli.text import ARPABET, Lexicon, Pronunciation, Spelling
-from aligncli.text.ipa import ENGLISH_PHONES
+from aligncli.text.ipa import ENGLISH_PHONES, SHORT_PAUSE
 from aligncli.text.languages import ENGLISH, find_language
 from aligncli.text.phones import NOISES, PAUSES
 from aligncli.training.training_set import TrainingSet
@@ -37,7 +37,7 @@ def model_config(design: Design, data: TrainingSet, base: Model | None) -> Model
         phones |= data.phones(Lexicon(spelling, entries, None, language))
         phones |= set(ARPABET if spelling == "english" else ())
     if spelling == "ipa" and ENGLISH in _codes(named):
-        phones |= ENGLISH_PHONES
+        phones |= {*ENGLISH_PHONES, SHORT_PAUSE}
     return ModelConfig(
         design.encoder,
         sorted(phones),

@@ -25,14 +25,14 @@ def stretch(rows: torch.Tensor, length: int) -> torch.Tensor:
 
 class Effects:
     def __init__(self, features: FeatureExtractor) -> None:
-        config, filters = features.config, features.filterbank.cpu()
+        config, filters = features.config, features.filterbank
         bins = np.fft.rfftfreq(config.window, 1 / config.sample_rate)
         self.bands, self.widths = config.bands, filters.sum(0)
         self.hertz = bins @ filters.numpy() / self.widths.numpy()  # the middle of each band
         samples = np.random.default_rng(0).standard_normal(
             WHITE_SECONDS * config.sample_rate, np.float32
         )
-        power = features.mel_power(samples).cpu()
+        power = features.mel_power(samples)
         self._white = power / power.mean(0)
         # Two sounds in one band reinforce or cancel each other by the cosine of their phase.
         self._phases = (self._white - self._white.flip(0)).mul_(0.45).tanh_()

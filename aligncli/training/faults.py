@@ -12,7 +12,7 @@ from aligncli.acoustic.features import FRAME_RATE, SUBFRAMES
 from aligncli.acoustic.inventory import Inventory
 from aligncli.matching.graph import SHORT_WORD
 from aligncli.matching.words import WordModel, min_frames
-from aligncli.training.augment import Augmenter
+from aligncli.training.augment import Augmenter, retime
 from aligncli.training.cache import Labels
 from aligncli.training.sampling import Rng
 
@@ -25,7 +25,7 @@ ADDED, DROPPED = 0.02, 0.1  # one short word
 SPEECHLESS = 0.2  # one to three words, for a take in which nobody speaks
 STRAY = 0.08  # a word at each end that was never said, with background for it to stray into
 # What is no fault, and must not pass for one.
-DEGRADED, CITATION_ONLY, EXCERPT = 0.45, 0.2, 0.1
+DEGRADED, RETIMED, CITATION_ONLY, EXCERPT = 0.45, 0.5, 0.2, 0.1
 
 
 class Trial(NamedTuple):
@@ -55,6 +55,9 @@ class Planter:
             mels = self.augmenter.speechless(int(rng.integers(FRAME_RATE, 4 * FRAME_RATE)), rng)
             words = [WordModel(_any(self.words, rng).variants) for _ in range(rng.integers(1, 4))]
             return Trial(mels, labels, words, [PLANTED] * len(words), exact)
+        if rng.random() < RETIMED:
+            mels, edges = retime(mels, labels.edges, rng)
+            labels = replace(labels, edges=edges)
         words, sources = self._misspelt(said, rng)
         if kind < SPEECHLESS + STRAY:
             margins = int(rng.integers(50, 400)), int(rng.integers(50, 400))

@@ -40,6 +40,7 @@ class Fade(NamedTuple):
     margin: float  # or above the pause's background, if that is higher
     first_band: int = 0
     shortest: int = 2
+    longest: float = np.inf  # that the phone may be
 
 
 # Aspiration is louder than the closure before it, but belongs to the stop.
@@ -47,13 +48,25 @@ RELEASE = Change(reach=6, compression=0.4, lean=0)
 CLOSURE = Change(reach=6, compression=0.15, lean=0.05)
 # The first stop's release, if it has one, may be far from the search's edge.
 CLUSTER = Change(reach=16, share=0.7)
+# After a closure, English "th" in "the" is little more than its release.
+TO_DENTAL = Change(ratio=0.78, ratio_weight=0.7)
+GEMINATE = Change(ratio=0.55, ratio_weight=1)  # there is no change to find
 FROM_GLIDE = Change(lean=0, ratio=0.38, ratio_weight=0.5)
 FROM_LIQUID = Change(lean=0, ratio=0.35, ratio_weight=0.3)
 TO_APPROXIMANT = Change(lean=0, ratio=0.6, ratio_weight=0.15)
 HIATUS = Change(lean=0.05, ratio_weight=0.25)
+ENGLISH = {  # its labellers share the time between these manners more than others do
+    ("nasal", "glide"): Change(ratio=0.6, ratio_weight=0.5),
+    ("nasal", "stop"): Change(ratio=0.38, ratio_weight=0.3),  # a murmur goes on into the closure
+    ("glide", "vowel"): Change(lean=0, ratio=0.43, ratio_weight=0.3),
+}
 LONGEST_APPROXIMANT = 16  # that a ratio gives it, however long the vowel is
 
 SONORANT = Fade(depth=28, margin=9)
+# English is labelled by its formants, which die before the voice does.
+ENGLISH_SONORANT_END = Fade(depth=24, margin=9)
+# English hardly voices these after a pause, so what comes any sooner is a breath.
+ENGLISH_VOICED_ONSET = Fade(depth=35, margin=5, first_band=2, longest=12)
 OBSTRUENT_ONSET = Fade(depth=35, margin=5, first_band=2)
 OBSTRUENT_END = Fade(depth=36, margin=7, first_band=2)
 # Its burst is faint and high. With none, labellers still give it the length of a closure.
@@ -71,7 +84,10 @@ class Landmarks:
         labels = inventory.labels
         self.manners = [None, *map(manner, labels[1:])]
         self.voiced = [False, *map(is_voiced, labels[1:])]
+        english = {phone for group in inventory.groups if group.english for phone in group.phones}
+        self.english = [phone in english for phone in range(len(labels))]
         self.aspirated = ["ʰ" in label or label.isupper() for label in labels]  # as in ARPAbet
+        self.labels, self.bases = labels, inventory.bases
 
     def __call__(self, mels: np.ndarray, edges: np.ndarray, phones: np.ndarray) -> np.ndarray:
         """Edges [segments + 1], in frames, for log mels [subframes, bands].
@@ -103,6 +119,12 @@ class Landmarks:
 
     def _change(self, before: int, after: int) -> Change:
         left, right = self.manners[before], self.manners[after]
+        if self.labels[after] == "DH" and left in ("stop", "nasal"):
+            return TO_DENTAL
+        if self.bases[before] == self.bases[after] and left in ("fricative", "nasal"):
+            return GEMINATE
+        if self.english[before] and (change := ENGLISH.get((left, right))):
+            return change
         if left == "stop" and (right in _STOPS or (right == "fricative" and self.voiced[after])):
             return CLUSTER
         if left in _STOPS and right in _VOCOIDS:
@@ -117,12 +139,16 @@ class Landmarks:
         kind = self.manners[phone]
         if kind == "stop":
             return STOP_END
-        return OBSTRUENT_END if kind in ("fricative", "affricate") else SONORANT
+        if kind in ("fricative", "affricate"):
+            return OBSTRUENT_END
+        return ENGLISH_SONORANT_END if self.english[phone] else SONORANT
 
     def _onset(self, phone: int, mels: np.ndarray, edge: float, pause: float, own: float) -> float:
         """A fade, in reverse."""
         kind = self.manners[phone]
         fade = OBSTRUENT_ONSET if kind in (*_STOPS, "fricative") else SONORANT
+        if fade is OBSTRUENT_ONSET and self.english[phone] and self.voiced[phone]:
+            fade = ENGLISH_VOICED_ONSET
         shift = WINDOW_SMEAR - _fade(mels[::-1], len(mels) - edge, own, pause, fade)
         is_plain = kind == "stop" and not (self.voiced[phone] or self.aspirated[phone])
         return max(shift - INITIAL_CLOSURE * is_plain, 1 - pause)
@@ -130,6 +156,8 @@ class Landmarks:
 
 def _fade(mels: np.ndarray, edge: float, phone: float, pause: float, fade: Fade) -> float:
     """The shift of the edge between a phone and the pause after it, which have those lengths."""
+    if (excess := phone - fade.longest) > 0:  # start again from the furthest edge that it may have
+        return _fade(mels, edge - excess, fade.longest, pause + excess, fade) - excess
     first, middle = round(edge - min(phone, FADE_REACH)), round(edge)
     last = max(middle + 1, round(edge + min(pause, FADE_REACH)))
     power = np.exp(4 * (mels[first:last, fade.first_band :] - 3)).sum(1)
@@ -145,7 +173,7 @@ def _fade(mels: np.ndarray, edge: float, phone: float, pause: float, fade: Fade)
     )
     # The split that best parts loud from quiet. A gap counts for less, as a burst may follow it.
     end = first + 1 + np.cumsum((loudness - threshold).clip(-3, 6)).argmax()
-    return max(end - edge, min(fade.shortest - phone, pause / 2))
+    return max(min(end - edge, -excess), min(fade.shortest - phone, pause / 2))
 
 
 def _halfway(

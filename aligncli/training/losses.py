@@ -12,11 +12,12 @@ from aligncli.acoustic.inventory import PAUSE, STATES, Units
 from aligncli.acoustic.model import Model
 from aligncli.acoustic.packing import Span
 from aligncli.acoustic.precision import mixed_precision
-from aligncli.matching.graph import FIRST_KEY, Graph, build_graph
+from aligncli.matching.graph import FIRST_KEY, SILENCE, Graph, build_graph
 from aligncli.matching.scoring import fill_first_columns
 from aligncli.matching.words import group_of
 from aligncli.training.augment import Augmenter
 from aligncli.training.cache import Labels
+from aligncli.training.gaps import SHORT_PAUSE_FRAMES
 from aligncli.training.gmm import COSTS, GMM, key_posteriors
 from aligncli.training.sampling import Labelled, Rng, Transcribed
 
@@ -132,6 +133,9 @@ def _frame_keys(labels: Labels, frames: int, units: Units) -> np.ndarray:
     """The key that each frame should choose, or -1 where the labels are not to be trusted."""
     indices = labels.word_indices
     numbers = np.array([units.group.places[phone] for phone in labels.phones.tolist()])
+    for at in np.flatnonzero((indices == SILENCE) & (np.diff(labels.edges) <= SHORT_PAUSE_FRAMES)):
+        if tuple(labels.phones[max(at - 1, 0) : at + 2 : 2]) in units.group.junctions:
+            numbers[at] = units.group.places[units.group.short_pause]
     if units.radius:
         for word in np.unique(indices[indices >= 0]):
             numbers[indices == word] = units.of(labels.phones[indices == word].tolist())

@@ -15,12 +15,16 @@ MOMENTUM, WEIGHT_DECAY = 0.9, 0.05
 
 
 class Optimiser:
-    def __init__(self, model: nn.Module, pool: Executor) -> None:
+    def __init__(
+        self, model: nn.Module, pool: Executor, momentum: float = MOMENTUM, rounds: int = 4
+    ) -> None:
+        """`momentum` and `rounds`, of orthogonalising, are Muon's."""
+        self.momentum, self.rounds = momentum, rounds
         self.pool, self.parameters = pool, dict(model.named_parameters())
         self.momenta = {
             name: torch.zeros_like(parameter)
             for name, parameter in self.parameters.items()
-            if parameter.ndim == 2 and name.endswith("weight")
+            if parameter.ndim >= 2 and name.endswith("weight")
         }
         self.others = {n: p for n, p in self.parameters.items() if n not in self.momenta}
         # The second moment has a short memory, as a stage may have only a few dozen steps.
@@ -36,12 +40,11 @@ class Optimiser:
         @torch.no_grad()
         def muon(name: str) -> None:
             parameter, gradient = self.parameters[name], clipped[name]
-            momentum = self.momenta[name].lerp_(gradient, 1 - MOMENTUM)
+            momentum = self.momenta[name].lerp_(gradient, 1 - self.momentum)
+            matrix = gradient.lerp(momentum, self.momentum).flatten(1)
             # Scaled to the size of a typical Adam update, so that one rate serves both.
-            update = (
-                orthogonal(gradient.lerp(momentum, MOMENTUM)) * 0.2 * max(gradient.shape) ** 0.5
-            )
-            parameter.mul_(1 - WEIGHT_DECAY * rate).sub_(update, alpha=rate)
+            update = orthogonal(matrix, self.rounds) * 0.2 * max(matrix.shape) ** 0.5
+            parameter.mul_(1 - WEIGHT_DECAY * rate).sub_(update.view_as(parameter), alpha=rate)
 
         list(self.pool.map(muon, [name for name in clipped if name in self.momenta]))
         for name, parameter in self.others.items():

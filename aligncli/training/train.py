@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aligncli.acoustic.device import choose_device
 from aligncli.acoustic.features import FRAME_RATE
 from aligncli.acoustic.model import Model
 from aligncli.acoustic.model_file import BUNDLED, load_model, model_bytes
@@ -58,11 +57,11 @@ def train(
     settings: Settings = Settings(),  # noqa: B008
 ) -> Trained:
     """With no `base`, the networks start from random weights."""
-    device, start = choose_device(settings.device), load_model(base) if base else None
+    start = load_model(base) if base else None
     with open_training_set(out, corpus, settings, (design, base and digest_file(base))) as data:
         config = model_config(design, data, start)
         model, recognised = transfer(start, config) if start else (Model(config), 0.0)
-        model.to(device).requires_grad_(False)
+        model.requires_grad_(False)
         data.read(model)
         if recognised >= MIN_RECOGNISED:
             numbers, trusted = _from_trained(model, data)
@@ -88,7 +87,9 @@ def _from_trained(model: Model, data: TrainingSet) -> tuple[list[int], list[int]
         (0.3 * rest, numbers, Matcher(model, distance, exact=True)),
         (0.7 * rest, numbers, Matcher(model, distance)),
     ]
-    return numbers, _self_train(trainer, data, augmenter, rounds, (1.5e-3, 5e-5))
+    # A short run must not disturb what the model knows. A long one has the time to learn it again.
+    rate = 1.5e-3 * np.clip(trainer.batches / EARLY_STEPS, 1, 9) ** 0.5
+    return numbers, _self_train(trainer, data, augmenter, rounds, (rate, 5e-5))
 
 
 def _from_flat_start(model: Model, data: TrainingSet) -> tuple[list[int], list[int]]:
@@ -103,7 +104,7 @@ def _from_flat_start(model: Model, data: TrainingSet) -> tuple[list[int], list[i
     augmenter, distance = Augmenter(model, data, numbers), model.config.distance
     trainer = Trainer(model, STEPS_FOR_AN_HOUR * data.hours**GROWTH, data)
     speech = augmenter.transcribed(numbers)
-    early = min(1, EARLY_STEPS / trainer.steps)
+    early = min(1, EARLY_STEPS / trainer.batches)
     warm_start = partial(warm_start_loss, augmenter=augmenter, teacher=gmm)
     trainer.run_stage(0.12 * early, (8e-3, 2e-3), speech, warm_start)
     # Briefly, because these losses mend gross errors but let boundaries drift.
@@ -135,7 +136,7 @@ def _self_train(
             label(data, matcher, numbers)
         trusted = believed(data.cache, numbers)
         trainer.run_stage(share, rates, augmenter.labelled(trusted or numbers), label_loss)
-    calibrate(trainer.model, data, augmenter, trusted or numbers, 20 + trainer.steps // 3)
+    calibrate(trainer.model, data, augmenter, trusted or numbers, 20 + trainer.batches // 3)
     return trusted
 
 

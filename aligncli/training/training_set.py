@@ -6,6 +6,7 @@ from pathlib import Path
 
 import torch
 
+from aligncli.acoustic.device import choose_device
 from aligncli.acoustic.features import FRAME_RATE, SUBFRAMES
 from aligncli.acoustic.inventory import Units
 from aligncli.acoustic.model import Model
@@ -30,7 +31,7 @@ class TrainingSet:
         self.failures = [item for item in inputs if isinstance(item, Failure)]
         self.short: list[int] = []  # the numbers of the examples that fit in a batch
         self.long: list[int] = []
-        self.hours = 0.0
+        self.hours, self.device = 0.0, choose_device(settings.device)
 
     def phones(self, lexicon: Lexicon) -> set[str]:
         """Those that its transcripts use."""

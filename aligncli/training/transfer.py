@@ -8,7 +8,7 @@ import torch
 from aligncli.acoustic.inventory import PAUSE, base_phone
 from aligncli.acoustic.model import Model, ModelConfig
 from aligncli.text.ipa import Notation, notation_of, usual_phones
-from aligncli.text.ipa.arpabet import TO_IPA
+from aligncli.text.ipa.arpabet import SHORT_PAUSE, TO_IPA
 
 
 def transfer(base: Model, config: ModelConfig) -> tuple[Model, float]:
@@ -27,6 +27,8 @@ def transfer(base: Model, config: ModelConfig) -> tuple[Model, float]:
     notation = notations.get(config.spelling)  # a front end's tokens may be in any, among ARPAbet
 
     def sources(label: str) -> Sequence[str]:
+        if label == SHORT_PAUSE and label not in old.numbers:
+            return [""]
         alike = config.spelling == base.config.spelling
         if alike or (label in TO_IPA and notation in (None, "arpabet")):
             if label in old.numbers:

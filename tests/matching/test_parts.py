@@ -11,6 +11,7 @@ from aligncli.matching.graph import FILLER_KEY, FIRST_KEY, SILENCE, build_graph
 from aligncli.matching.refinement import MIN_SEGMENT, shift_edges
 from aligncli.matching.viterbi import NoPathError, viterbi
 from aligncli.matching.words import WordModel
+from aligncli.text.ipa import ENGLISH_PHONES, SHORT_PAUSE
 
 
 @pytest.mark.parametrize("radius", [0, 1])
@@ -53,6 +54,24 @@ def test_a_planted_reading_is_found_with_its_variants_pauses_and_skips(radius):
 
         assert np.maximum(path.word_indices, SILENCE).tolist() == indices.tolist()
         assert path.keys[indices >= 0].tolist() == keys[indices >= 0].tolist()
+
+
+def test_a_short_pause_is_found_only_where_its_junction_allows_it():
+    inventory = Inventory([SHORT_PAUSE, *sorted(ENGLISH_PHONES), "a"], multilingual=True)
+    english, others = inventory.groups
+    assert english.english and others.phones == [PAUSE, inventory.numbers["a"]]
+    units = Units(english, 0)
+    for labels, pauses in (("AA", "IY"), 6), (("S", "W"), 6), (("T", "IY"), 0), (("AA", "W"), 0):
+        first, second = (inventory.numbers[label] for label in labels)
+        graph = build_graph(
+            [WordModel(((x,),)) for x in (first, second)], units, SearchCosts(), True
+        )
+        planted = np.array(units.of([first, english.short_pause, second]))[:, None] * STATES
+        keys = (FIRST_KEY + planted + range(STATES)).repeat(2)
+        scores = torch.full((len(keys), FIRST_KEY + len(english.base_means)), -9.0)
+        scores[range(len(keys)), keys] = 0
+        (path,) = viterbi(scores, [(0, len(keys))], [graph])
+        assert (path.word_indices == SILENCE).sum() == (path.phones == PAUSE).sum() == pauses
 
 
 def test_no_path_is_an_error_and_never_an_index():

@@ -8,11 +8,15 @@ import torch
 
 from aligncli import Aligner
 from aligncli.acoustic.features import FeatureConfig, FeatureExtractor
-from aligncli.acoustic.inventory import Inventory
+from aligncli.acoustic.inventory import PAUSE, Inventory
 from aligncli.acoustic.model_file import load_model
 from aligncli.corpus import read_corpus
 from aligncli.evaluation import evaluate
+from aligncli.matching.graph import SILENCE
+from aligncli.matching.paths import Segments
+from aligncli.text.ipa import ENGLISH_PHONES, SHORT_PAUSE
 from aligncli.training.augment import retime
+from aligncli.training.gaps import Gaps
 from aligncli.training.landmarks import Landmarks
 from aligncli.training.settings import Settings
 from aligncli.training.train import train
@@ -43,6 +47,26 @@ def test_a_word_keeps_its_fading_end():
     assert found[1] == pytest.approx(65, abs=2)
 
 
+@pytest.mark.parametrize("found", [[0, 30, 60], [0, 36, 60], [0, 29, 31, 60]])
+def test_a_glottal_stop_between_english_words_is_a_pause(found):
+    inventory = Inventory([*sorted(ENGLISH_PHONES), SHORT_PAUSE], multilingual=True)
+    vowel, nasal, time = inventory.numbers["AA"], inventory.numbers["N"], torch.arange(9600) / 16000
+    hum = torch.sin(2 * torch.pi * 500 * time)
+
+    def edges(samples, phones, words=(0, 1)):
+        mels = FeatureExtractor(FeatureConfig())(samples.numpy()).mels.numpy()
+        pause = len(found) - 3
+        columns = np.insert(words, [1] * pause, SILENCE), np.insert(phones, [1] * pause, PAUSE)
+        segments = Gaps(inventory)(mels, Segments(*columns, np.array(found, float)))
+        assert (segments.word_indices == SILENCE).tolist() == (segments.phones == PAUSE).tolist()
+        return segments.edges.tolist()
+
+    stopped = hum * torch.where((time > 0.27) & (time < 0.34), 0.1, 1)
+    assert edges(stopped, [vowel, vowel]) == pytest.approx([0, 27, 34, 60], abs=1)
+    assert len(edges(hum, [vowel, vowel])) == 3
+    assert edges(stopped, [vowel, nasal]) == edges(stopped, [vowel, vowel], (0, 0)) == found
+
+
 def test_retiming_moves_the_edges_with_the_sounds():
     edges = np.append(0, np.random.default_rng(0).integers(3, 25, 60).cumsum())
     mels = torch.arange(60.0).repeat_interleave(torch.from_numpy(2 * np.diff(edges)))[:, None]
@@ -51,7 +75,9 @@ def test_retiming_moves_the_edges_with_the_sounds():
         assert changed[(moved[:-1] + moved[1:]).astype(int), 0].tolist() == list(range(60))
 
 
-def test_an_interrupted_run_resumes_to_the_same_model_on_any_number_of_cores(example, tmp_path):
+def test_an_interrupted_run_resumes_to_the_same_model_on_any_number_of_cores(
+    example, tmp_path, monkeypatch
+):
     def run(name, jobs, stop_at=None, seed=0):
         steps = []
 
@@ -68,7 +94,9 @@ def test_an_interrupted_run_resumes_to_the_same_model_on_any_number_of_cores(exa
     for stop_at in ("Reading", 2), ("Labelling", 2), ("Training", 14):
         with pytest.raises(KeyboardInterrupt):
             run("broken", 2, stop_at)
-    resumed, last_steps = run("broken", jobs=2)
+    monkeypatch.setattr("aligncli.training.parallel.WORTH_FORKING", 0)
+    resumed, last_steps = run("broken", jobs=4)
+    monkeypatch.undo()
     assert resumed == unbroken and 0 < len(last_steps) < len(all_steps)
     assert run("other", jobs=2, seed=1)[0] != unbroken
     assert sorted(path.name for path in tmp_path.iterdir()) == ["broken", "other", "unbroken"]

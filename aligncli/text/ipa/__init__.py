@@ -7,6 +7,7 @@ from typing import Literal
 from aligncli.text.ipa.arpabet import (
     ARPABET,
     ENGLISH_PHONES,
+    SHORT_PAUSE,
     TO_IPA,
     VOWELS,
     base_phone,
@@ -23,6 +24,7 @@ __all__ = [
     "ARPABET",
     "ENGLISH_PHONES",
     "PHONES",
+    "SHORT_PAUSE",
     "Notation",
     "ipa_phones",
     "is_voiced",
@@ -75,7 +77,7 @@ def to_ipa(symbol: str, notation: Notation) -> str:
 
 def ipa_phones(phones: Collection[str]) -> tuple[str, ...]:
     """Those of a multilingual model that are not English's own."""
-    return tuple(phone for phone in phones if phone not in ENGLISH_PHONES)
+    return tuple(phone for phone in phones if phone not in ENGLISH_PHONES and phone != SHORT_PAUSE)
 
 
 def usual_phones(

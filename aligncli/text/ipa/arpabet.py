@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import product
 
 from aligncli.text.ipa.nearest import nearest_phones
 
@@ -20,6 +21,14 @@ VOWELS, CONSONANTS = list(_VOWELS), list(_CONSONANTS)
 ARPABET = tuple(sorted([vowel + stress for vowel in VOWELS for stress in "012"] + CONSONANTS))
 # English's own phones in a multilingual model. Only three vowels change much with their stress.
 ENGLISH_PHONES = frozenset([*VOWELS, *CONSONANTS, "AH0", "ER0", "IH0"])
+# A gap between two English words, which is a phone to the model and a pause in the output.
+# A glottal stop may part two vowels, and a sibilant may die away before a sonorant has begun.
+SHORT_PAUSE = "<sp>"
+_NUCLEI = sorted(ENGLISH_PHONES - {*CONSONANTS})
+SHORT_PAUSE_JUNCTIONS = (
+    *product(_NUCLEI, _NUCLEI),
+    *product(("S", "Z", "SH", "ZH", "CH", "JH"), (*_NUCLEI, "W", "Y", "R", "L", "M", "N")),
+)
 TO_IPA = {vowel + stress: ipa for vowel, ipa in _VOWELS.items() for stress in ("", *"012")}
 TO_IPA |= _CONSONANTS | {"AH0": "ə"}
 _FROM_IPA = {ipa: name for name, ipa in (_VOWELS | _CONSONANTS).items()} | {"ə": "AH0"}
