@@ -247,6 +247,15 @@ def test_no_word_strays_into_music_or_an_empty_room(aligner, said, sound, gain, 
     assert result.status == "ok" and not result.untranscribed
 
 
+def test_a_last_phone_that_noise_hides_keeps_a_likely_length(aligner, said):
+    samples, text = said["harbour"]
+    last = aligner.align(samples, text, RATE).phones[-1]
+    cut = np.r_[samples[: round(last.start * RATE)], np.zeros(RATE, np.float32)]
+    hidden = aligner.align(cut + quiet(len(cut) / RATE) * 100, text, RATE).phones[-1]
+    assert hidden.label == last.label and hidden.start == pytest.approx(last.start, abs=0.04)
+    assert 0.064 < hidden.end - hidden.start < 0.25
+
+
 def test_a_take_with_no_speech_is_hardly_ever_ok(aligner):
     takes = [quiet(2), quiet(2) * 1000, *(tune(2, seed) for seed in range(100, 106))]
     words = "a", "the", "yes", "hello", "no more"

@@ -26,3 +26,6 @@ class SearchCosts:
     # A skip passes over words that were not spoken.
     skip: float = 70.0  # more than it costs to squeeze in a word that was swallowed
     skipped_word: float = 1.0
+    # Not costs, but the fewest frames of a phone before a pause, and of one that is hardly heard.
+    final_phone: float = 6.5
+    masked_final_phone: float = 11.0

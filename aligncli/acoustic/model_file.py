@@ -31,7 +31,7 @@ _FORMAT_1: Header = {
         "long_pause_after_short_word": 0.0, "long_pause_gain": 0.0,
         "hurry": 4.0, "filler": 40.0, "outer_filler": 30.0, "tagged_filler": 10.0,
         "filler_frame": 2.5, "filler_pause": 0.3, "skip": 40.0, "skipped_word": 1.0,
-        "speech_nll": 2.0,
+        "speech_nll": 2.0, "final_phone": 0.0, "masked_final_phone": 0.0,
     },
     "confidence": (10, 16),
     "mixed_precision": False,
@@ -71,7 +71,7 @@ def _build(stated: Header, weights: Tensors, filterbank: torch.Tensor | None) ->
         "encoder": _whole(EncoderConfig, stated["encoder"]),
         "features": _whole(FeatureConfig, stated["features"]),
         "refiner": _whole(RefinerConfig, stated["refiner"]),
-        "costs": _whole(SearchCosts, {"short_pause": -6.0} | stated["costs"]),
+        "costs": _whole(SearchCosts, asdict(SearchCosts()) | stated["costs"]),
         "dictionary": {word: tuple(map(tuple, x)) for word, x in stated["dictionary"].items()},
     }
     config = _whole(ModelConfig, stated | parts)

@@ -104,7 +104,7 @@ class Matcher:
         fits = frame_fits(model, scores, units.group, rows, path, self.distance)
         shares = list(pairwise(bounds.tolist()))
         if self.refine:
-            times = refine(model, encoded, rows, segments, bounds)
+            times = refine(model, encoded, rows, segments, bounds, fits[2])
         else:
             times = [edges[first : end + 1] - edges[first] for first, end in shares]
         judgements = judge(model, segments, bounds, fits, texts)

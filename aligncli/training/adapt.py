@@ -80,9 +80,9 @@ def adapt(
 
     with open_training_set(out, corpus, settings, job) as data:
         data.read(model)
-        numbers = _label(data, Matcher(original, old.distance), references)
+        numbers, corrected = _label(data, Matcher(original, old.distance), references)
         seconds = {number: data.cache[number].frames / FRAME_RATE for number in numbers}
-        advice = _advice(sum(seconds.values()), len(numbers)) if references else ""
+        advice = _advice(sum(seconds.values()), len(numbers), corrected) if references else ""
         if len(numbers) < 2:
             problem = "there is too little speech to learn from some and test on the rest"
             raise SetupError(f"{problem}. {advice}" if advice else problem)
@@ -103,12 +103,14 @@ def adapt(
         return result
 
 
-def _label(data: TrainingSet, matcher: Matcher, references: References | None) -> list[int]:
-    """Returns the examples that there is something to learn from."""
+def _label(
+    data: TrainingSet, matcher: Matcher, references: References | None
+) -> tuple[list[int], bool]:
+    """The examples that there is something to learn from, and whether any was corrected."""
     numbers, cache = data.cut(matcher.model, matcher.mel_scores), data.cache
     if not references:
         label(data, matcher, numbers)
-        return believed(cache, numbers)
+        return believed(cache, numbers), False
     corrected = set()
 
     def from_reference(example: Example, match: Match) -> Labels:
@@ -121,10 +123,12 @@ def _label(data: TrainingSet, matcher: Matcher, references: References | None) -
     placed = [number for number in numbers if cache.labels(number).placed.any()]
     # What nobody has looked at would teach the model to stay as it is.
     touched = [n for n in placed if ((x := cache[n]).id, x.start) in corrected]
-    return touched if len(touched) > 1 else placed
+    return touched if len(touched) > 1 else placed, bool(touched)
 
 
-def _advice(seconds: float, examples: int) -> str:
+def _advice(seconds: float, examples: int, corrected: bool) -> str:
+    if examples and not corrected:
+        return "The reference is still as the base model aligns it: correct some of it first."
     if seconds >= ENOUGH_SECONDS and examples > 1:
         return ""
     return (

@@ -30,7 +30,7 @@ def calibrate(
     """`numbers` are labelled examples."""
     seed, cache = data.settings.seed, data.cache
     chosen = np.random.default_rng(seed).choice(numbers, trials)
-    planters = {}
+    planters: dict[int, Planter] = {}
     for own in augmenter.by_group(chosen.tolist()):
         words = [word for number in own for word in cache[number].words]
         planters |= dict.fromkeys(own, Planter(model.inventory, augmenter, words))

@@ -49,7 +49,7 @@ _VOWELS: dict[tuple[float, float], str] = {
     (5, 0): "æ/", (5, 1): "ɐ/", (6, 0.8): "a/ɶ", (6, 2): "ɑ/", (5.4, 2): "/ɒ",
 }  # fmt: skip
 
-NASAL, RHOTIC, ASPIRATED, LONG = "\u0303", "˞", "ʰ", "ː"
+NASAL, RHOTIC, ASPIRATED = "\u0303", "˞", "ʰ"
 _VOICELESS = frozenset("\u0325\u030a")
 CHART = {
     symbol: Features(kind, place, voiced=bool(side))
