@@ -1,5 +1,6 @@
 """The mel decoder's text input: one speaker's phones and their durations."""
 
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -36,15 +37,20 @@ class Track:
         """
         spoken = [x for x in intervals if x[2].strip().lower() not in ("", *PAUSES)]
         notation = notation_of({label for *_, label in spoken if label.lower() not in NOISES})
-        rows, done = [], 0
+        rows: list[tuple[int, int, int]] = []
+        done = 0
         for start, end, label in spoken:
-            if not (codes := _codes(label.strip(), notation)):
+            codes = _codes(label.strip(), notation)
+            if not (codes or _is_letter_or_mark(label.strip())):
                 raise InputError(
                     f"cannot speak the phone {label!r} at {start:.2f} s: "
                     "it is not ARPAbet, IPA, X-SAMPA or a letter"
                 )
-            if (first := min(round(start * frame_rate), frames)) > done:
-                rows.append((PAUSE_CODE, 0, done := first))
+            if (first := min(round(start * frame_rate), frames)) > done or not (rows or codes):
+                rows.append((PAUSE_CODE, 0, done := max(first, done)))
+            if not codes:  # with no sound of its own, as ь or a tone mark, it prolongs the last
+                done = min(max(round(end * frame_rate), done), frames)
+                rows[-1] = (*rows[-1][:2], done)
             for part, code in enumerate(codes, 1):  # such as the halves of a diphthong
                 part_end = end - (end - start) * (1 - part / len(codes))
                 done = min(max(round(part_end * frame_rate), done), frames)
@@ -65,6 +71,11 @@ class Track:
         """These phones as a track of their own, and the frame at which it starts."""
         start, kept = int(self.ends[first - 1]) if first else 0, slice(first, stop)
         return Track(self.phones[kept], self.stresses[kept], self.ends[kept] - start), start
+
+
+def _is_letter_or_mark(label: str) -> bool:
+    """Unicode's letters, combining marks and modifiers, and the apostrophe."""
+    return all(x == "'" or unicodedata.category(x).startswith(("L", "M", "Sk")) for x in label)
 
 
 @lru_cache(4096)

@@ -66,6 +66,13 @@ def test_any_phone_is_spoken_as_its_nearest_in_english(labels, spoken):
     assert set(track.ends.tolist()) >= {10 * end for _, end, _ in intervals}
 
 
+@pytest.mark.parametrize("mark", ["ь", "ъ", "'", "\N{DEVANAGARI SIGN VIRAMA}", "ー", "˥"])
+def test_a_letter_with_no_sound_prolongs_whatever_came_before(mark):
+    track = Track.of([(0, 1, mark), (1, 2, "н"), (2, 3, mark), (4, 5, mark), (5, 6, "д")], 6, 1)
+    assert [PHONES[phone] for phone in track.phones] == ["", "N", "", "D"]
+    assert track.ends.tolist() == [1, 3, 5, 6]
+
+
 def test_a_label_that_is_no_phone_is_named():
     with pytest.raises(InputError, match="'##' at 0.10 s"):
         Track.of([(0.1, 0.2, "##")], 30, 100)
