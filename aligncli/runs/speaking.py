@@ -36,11 +36,20 @@ class Speaking:
             raise SetupError(f"cannot make the folder {self.folder}: {error.strerror}") from None
 
     def work(self, recordings: list[Recording], threads: int) -> list[Done]:
-        if self.pipeline:
-            return self.pipeline.work(partial(self._speak_phones, threads), recordings, threads)
-        return [self._speak_mel(recording, threads) for recording in recordings]
+        if not self.pipeline:
+            return [self._speak_mel(recording, threads) for recording in recordings]
+        results = self.pipeline.work(partial(self._speak_phones, threads), recordings, threads)
+        # A given TextGrid makes an utterance of each speaker, as long as the file. The summary
+        # counts the corpus's own utterances, doubtful ones first, and the audio that was written.
+        return [
+            replace(
+                x, statuses=tuple(sorted(x.statuses)[: len(y.utterances)]), seconds=x.value or 0
+            )
+            for x, y in zip(results, recordings, strict=True)
+        ]
 
-    def _speak_phones(self, threads: int, aligned: AlignedRecording) -> None:
+    def _speak_phones(self, threads: int, aligned: AlignedRecording) -> float:
+        """Returns the seconds that it wrote."""
         speakers: dict[str, list[Interval]] = defaultdict(list)
         for utterance in aligned.utterances:
             utterance = replace(utterance, alignment=retimed(utterance.alignment))
@@ -48,6 +57,7 @@ class Speaking:
             for name, word in aligned.speakers(utterance):
                 speakers[name] += [(at(x.start), at(x.end), x.label) for x in word.phones]
         self._write(aligned.recording, _open(aligned.recording), list(speakers.values()), threads)
+        return aligned.duration
 
     def _speak_mel(self, recording: Recording, threads: int) -> Done:
         self._write(recording, audio := _open(recording), None, threads)
@@ -72,7 +82,7 @@ class Speaking:
             raise InputError(f"{path} would take the recording's place; choose another OUT")
         if path.exists() and not wav.is_ours(path):
             raise InputError(f"{path} was not written by resynth, so it is left as it is")
-        with atomic(path) as partial, partial.open("wb") as file:
+        with atomic(path) as unfinished, unfinished.open("wb") as file:
             file.writelines(content)
 
 

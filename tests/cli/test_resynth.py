@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import shutil
 
 import numpy as np
@@ -61,8 +62,10 @@ def test_the_textgrids_of_align_sound_like_aligning_again(cli, corpus, out, tmp_
 
 def test_every_speaker_of_a_textgrid_is_heard_and_nothing_else(cli, corpus, out, tmp_path):
     tiers = {"A - phones": [(0.3, 0.6, "AA1")], "B - phones": [(1.4, 1.7, "IY")]}
-    cli("resynth", corpus, out, "--alignments", grid(tmp_path / "grids", "speaker/x", tiers))
-    samples, _ = soundfile.read(out / "speaker/x.wav")
+    grids = grid(tmp_path / "grids", "speaker/x", tiers)
+    summary = cli("resynth", corpus, out, "--alignments", grids).stderr
+    samples, rate = soundfile.read(out / "speaker/x.wav")
+    assert re.match(rf"1 \w+ \(0:00:{round(len(samples) / rate):02} of audio", summary)
     spoken = min(loudness(samples, 0.35, 0.55), loudness(samples, 1.45, 1.65))
     assert spoken > 3 * loudness(samples, 0.9, 1.2)
 
