@@ -4,8 +4,8 @@
     python benchmarks/resynth.py mel|words|voice LibriSpeech/test-clean
     python benchmarks/resynth.py swapped
 
-Without a corpus, it takes the TIMIT sample. The targets are STOI 0.92 at 30 times real time on 2
-cores from mel, at most 25% word errors from alignment, and 40 of 80 swapped words recognised as
+Without a corpus, it takes the TIMIT sample. The targets are STOI 0.93 from mel, in less time than
+Griffin-Lim; at most 25% word errors from alignment; and 40 of 80 swapped words recognised as
 written.
 """
 
@@ -17,6 +17,7 @@ from collections.abc import Callable, Iterator
 from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from time import process_time
 
 import numpy as np
 import soundfile
@@ -70,20 +71,27 @@ def mel(args: argparse.Namespace) -> Iterator[str]:
     from pesq import pesq
     from pystoi import stoi
 
+    from aligncli.threads import one_torch_thread
     from aligncli.vocoder.resynthesis import Resynthesiser
     from aligncli.vocoder.vocoders import SourceFilter
 
-    chosen = utterances(args.corpus, args.per_speaker)
-    bare = SourceFilter.load()
-    for parameter in bare.generator.last.parameters():
-        parameter.zero_()
+    class Excitation(SourceFilter):
+        def render(self, mel, noise, excitation):
+            return 0.05 * excitation  # at about the level of speech
+
+    chosen = [u.open_audio().read(RATE) for u in utterances(args.corpus, args.per_speaker)]
     systems = {name: Resynthesiser.load(name) for name in VOCODERS}
-    for name, system in (systems | {"bundled, generator off": Resynthesiser(bare)}).items():
-        scores = []
-        for audio in (utterance.open_audio() for utterance in chosen):
-            real, made = audio.read(RATE), np.concatenate(list(system.speak(audio)))[:, 0]
-            scores.append((stoi(real, made, RATE), pesq(RATE, real, made, "wb")))
-        yield "{}: STOI {:.3f}, PESQ {:.2f}".format(name, *np.mean(scores, 0))
+    systems["bundled, generator off"] = Resynthesiser(Excitation.load())
+    for name, system in systems.items():
+        with one_torch_thread():
+            started = process_time()
+            made = [np.concatenate(list(system.speak(Audio.from_samples(x, RATE)))) for x in chosen]
+            pace = sum(map(len, chosen)) / RATE / (process_time() - started)
+        pairs = zip(chosen, (samples[:, 0] for samples in made), strict=True)
+        scores = np.mean([(stoi(x, y, RATE), pesq(RATE, x, y, "wb")) for x, y in pairs], 0)
+        yield "{}: STOI {:.3f}, PESQ {:.2f}, {:.0f}x real time on a core".format(
+            name, *scores, pace
+        )
 
 
 def voice(args: argparse.Namespace) -> Iterator[str]:

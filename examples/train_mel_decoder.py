@@ -7,19 +7,19 @@ The model card in aligncli/pretrained names the data and the steps behind the sh
 
 import argparse
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
+from fitting import fit
 from torch import Tensor
-from train_vocoder import fit
 
 from aligncli.aligner import Aligner
 from aligncli.alignment import Alignment
-from aligncli.corpus import Audio, Recording, read_corpus
+from aligncli.corpus import Audio, Recording, Utterance, read_corpus
 from aligncli.vocoder.decoder import Decoder, DecoderConfig
 from aligncli.vocoder.pitch import PitchTracker
 from aligncli.vocoder.track import NOISE_CODE, PAUSE_CODE, Track
@@ -37,11 +37,13 @@ class Example(NamedTuple):
     pitch: Tensor  # [frames, 2]
 
 
-def examples(corpus: Path, aligner: Aligner) -> Iterator[Example]:
-    tracker = PitchTracker(Decoder.transform)
-    recordings = (r for r in read_corpus(corpus) if isinstance(r, Recording))
-    utterances = (utterance for recording in recordings for utterance in recording.utterances)
-    while batch := list(islice(utterances, 16)):
+def utterances(corpus: Path) -> list[Utterance]:
+    return [u for r in read_corpus(corpus) if isinstance(r, Recording) for u in r.utterances]
+
+
+def examples(chosen: Iterable[Utterance], aligner: Aligner) -> Iterator[Example]:
+    tracker, left = PitchTracker(Decoder.transform), iter(chosen)
+    while batch := list(islice(left, 16)):
         rate = tracker.transform.rate
         pairs = [(Audio.from_samples(u.open_audio().read(rate), rate), u.text) for u in batch]
         for (audio, _), alignment in zip(pairs, aligner.align_batch(pairs), strict=True):
@@ -104,4 +106,5 @@ if __name__ == "__main__":
     random.seed(0)
     torch.manual_seed(0)
     aligner = Aligner.load()
-    train([e for corpus in args.corpora for e in examples(corpus, aligner)], args.steps, args.out)
+    data = [e for corpus in args.corpora for e in examples(utterances(corpus), aligner)]
+    train(data, args.steps, args.out)

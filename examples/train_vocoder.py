@@ -1,4 +1,4 @@
-"""Train the bundled vocoder on folders of 16 kHz FLAC speech.
+"""Train the bundled vocoder on English corpora: on their own mels, and on the mel decoder's.
 
     python examples/train_vocoder.py vocoder.safetensors LibriSpeech/train-clean-5 ...
 
@@ -7,106 +7,161 @@ The model card in aligncli/pretrained names the data and the steps behind the sh
 
 import argparse
 import random
-from collections.abc import Callable
+from math import pi
 from pathlib import Path
-from statistics import fmean
-from time import process_time
 
-import soundfile
 import torch
-from torch import Tensor, nn
+import torch.nn.functional as F
+from fitting import fit
+from torch import Tensor
+from train_mel_decoder import examples, utterances
 
-from aligncli.training.optimiser import orthogonal
-from aligncli.vocoder.generator import Generator, GeneratorConfig
-from aligncli.vocoder.network import Network
+from aligncli.aligner import Aligner
+from aligncli.corpus import Utterance
+from aligncli.vocoder.decoder import BUNDLED_DECODER, Decoder
+from aligncli.vocoder.generator import EXCITATION_TAPS, OUTPUT_TAPS, Generator, GeneratorConfig
 from aligncli.vocoder.vocoders import SourceFilter
 
+TRANSFORM = SourceFilter.transform
 CONFIG = GeneratorConfig(
-    mels=80,
-    noise_channels=4,
-    channels=16,
-    strides=(5, 8),
-    kernel_sizes=(3, 3),
-    dilations=((1, 3), (1, 3, 9, 27)),
-    predictor_channels=48,
-    predictor_blocks=2,
+    mels=2 * TRANSFORM.bands,  # the speech's and the excitation's
+    noise_channels=32,
+    channels=160,
+    strides=(4,),
+    kernel_sizes=(3,),
+    dilations=((1, 3),),
+    predictor_channels=192,
+    predictor_blocks=3,
     predictor_kernel_size=1,
-    front=(1, 2),
-    fold=4,
-    sources=2,
+    fold=40,
+    depthwise=True,
+    excited=True,
 )
-BATCH, FRAMES = 8, 64  # excerpts in a batch, and frames in each
-EDGE = 3  # frames at each end that the loss skips, since their STFT windows see padding
+FRAMES = 56  # in an excerpt
+EDGE = 3  # frames at each end that the losses skip, since they were made from padding
+DECODED_UTTERANCES = 400  # about 50 minutes: the decoder's mels vary far less than real ones
 
 
-def excerpt(path: Path, hop: int) -> Tensor:
-    """[FRAMES, hop] from anywhere in the file, at a random level."""
-    with soundfile.SoundFile(path) as file:
-        file.seek(random.randrange(max(1, file.frames - FRAMES * hop)))
-        samples = file.read(FRAMES * hop, "float32", fill_value=0)
-    return torch.from_numpy(samples).view(FRAMES, hop) * 2 ** random.uniform(-2, 1)
+def filter_bank(taps: int, dispersion: float = 0.0) -> Tensor:
+    """[channels, taps, fold]: a cosine and a sine filter for each band, narrower at low pitch.
+
+    The lowest bands lag the highest by `dispersion` samples. That spreads each pulse out as a
+    vocal tract does, without which the waveform's peaks are a quarter higher than real ones.
+    """
+    widths = torch.linspace(45, 155, CONFIG.channels // 2)[:, None]  # in Hz: they sum to 8,000
+    centres, length = widths.cumsum(0) - widths / 2, taps * CONFIG.fold
+    time, decay = torch.arange(length) - (length - 1) / 2, (-centres / 1000).exp()
+    delay = dispersion * (decay - 0.5)
+    lag = dispersion * (1000 * (1 - decay) - centres / 2)  # the delay's integral over frequency
+    spans = (TRANSFORM.rate / widths).clamp(max=OUTPUT_TAPS * CONFIG.fold)
+    windows = (pi * ((time - delay) / spans).clamp(-0.5, 0.5)).cos().square()
+    phases = 2 * pi * (centres * time - lag) / TRANSFORM.rate
+    filters = torch.cat([windows * phases.cos(), windows * phases.sin()])
+    return F.normalize(filters).unflatten(1, (taps, -1))
+
+
+@torch.no_grad()
+def untrained() -> Generator:
+    """It starts by passing the excitation quietly, band by band, whatever the mel says."""
+    generator = Generator(CONFIG)
+    # The two ends stay fixed: learning them gained nothing in trials. Their scales keep the
+    # gated units' tanh nearly linear, and let open gates reach full level.
+    generator.analysis.weight.copy_(0.3 * filter_bank(EXCITATION_TAPS, dispersion=80).mT)
+    generator.last.weight.copy_(4 * filter_bank(OUTPUT_TAPS).flip(1).permute(2, 0, 1))
+    for end in (generator.analysis, generator.last):
+        end.requires_grad_(False).bias.zero_()
+
+    (block,) = generator.blocks
+    kernels, biases, layers = block.predictor.kernels, block.predictor.biases, len(block.layers)
+    block.layers[0].weight.mul_(0.05)  # little noise joins the excitation
+    kernels.weight.mul_(0.1)
+    biases.weight.mul_(0.3)
+    for layer in (block.layers[0], kernels, biases):
+        layer.bias.zero_()
+    kernels.bias.view(layers, 2, CONFIG.channels, 3)[:, 1, :, 1] = 1  # values: the middle tap
+    biases.bias.view(layers, 2, -1)[:, 0] = torch.tensor([[-5], [-7]])  # gates: nearly shut
+    return generator
+
+
+def recorded(chosen: list[Utterance]) -> Tensor:
+    """[frames, hop]: all the speech end to end, in float16 to save memory."""
+    each = (torch.from_numpy(u.open_audio().read(TRANSFORM.rate)).half() for u in chosen)
+    return torch.cat([x[: len(x) - len(x) % TRANSFORM.hop] for x in each]).view(-1, TRANSFORM.hop)
+
+
+def decoded(chosen: list[Utterance]) -> Tensor:
+    """[frames, bands]: the mels that `resynth` makes from their alignments, end to end."""
+    decoder = Decoder.load(BUNDLED_DECODER)
+    aligned = examples(chosen, Aligner.load())
+    return torch.cat([mel for x in aligned for mel in decoder.stream(x.track, x.voice)])
+
+
+def excerpts(frames: Tensor, count: int) -> Tensor:
+    return frames[torch.randint(len(frames) - FRAMES, (count, 1)) + torch.arange(FRAMES)].float()
+
+
+def log_gains(count: int) -> Tensor:
+    """From -35 to +9 dB, and mostly near the top."""
+    return 1 - 5 * torch.rand(count, 1, 1) ** 2
+
+
+def augmented(samples: Tensor) -> Tensor:
+    """At any level. One excerpt in 8 is low-passed, and one in 32 is cut by digital silence."""
+    count, flat = len(samples), samples.flatten(1)
+    spectrum, chance = torch.fft.rfft(flat), torch.rand(count, 1)
+    cutoff = torch.where(chance < 1 / 8, 0.4 + 0.6 * torch.rand(count, 1), 1)
+    flat = torch.fft.irfft(spectrum * (torch.linspace(0, 1, spectrum.shape[1]) <= cutoff))
+    end = torch.where(chance > 31 / 32, torch.rand(count, 1), 1)
+    flat = flat * (torch.linspace(0, 1, flat.shape[1]) <= end)
+    return (flat.view_as(samples) * log_gains(count).exp()).clamp(-1, 1)
 
 
 def spectral_loss(made: Tensor, real: Tensor) -> Tensor:
     """Squared error of compressed magnitudes, at three resolutions and whatever the level."""
-    pair = torch.stack([made, real])[:, :, EDGE:-EDGE].flatten(2)
-    pair = pair / (real.std((1, 2))[:, None] + 3e-3)
-    loss = torch.zeros(())
-    for size in (256, 512, 1024):
-        window = torch.hann_window(size) / size**0.5
-        spectra = torch.fft.rfft(pair.unfold(-1, size, size // 3) * window)
-        loudness = (spectra.real.square() + spectra.imag.square() + 1e-6) ** 0.2
-        loss = loss + (loudness[0] - loudness[1]).square().mean()
-    return 100 * loss
+    level = real.std((1, 2))[:, None] + 1e-3
+
+    def loudness(samples: Tensor, size: int) -> Tensor:
+        frames = (samples[:, EDGE:-EDGE].flatten(1) / level).unfold(-1, size, size // 3)
+        spectra = torch.fft.rfft(frames * (torch.hann_window(size) / size**0.5))
+        return (spectra.real.square() + spectra.imag.square() + 1e-6) ** 0.2
+
+    return sum(F.mse_loss(loudness(made, n), loudness(real, n)) for n in (256, 512, 1024))
 
 
-def fit(network: Network, loss: Callable[[], Tensor], steps: int, rate: float, out: Path) -> None:
-    """Muon for the matrices and Adam for the rest. It saves the network every 100 steps."""
-    matrices = {p: torch.zeros_like(p) for p in network.parameters() if p.ndim > 1}
-    adam = torch.optim.Adam([p for p in network.parameters() if p.ndim == 1], betas=(0.9, 0.98))
-    losses = []
-    for step in range(1, steps + 1):
-        now = rate * min(step / 50, 1, (steps + 1 - step) / (0.7 * steps))
-        network.zero_grad()
-        (value := loss()).backward()
-        nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        adam.param_groups[0]["lr"] = now
-        adam.step()
-        for matrix, momentum in matrices.items():
-            update = matrix.grad.lerp(momentum.lerp_(matrix.grad, 0.08), 0.92).flatten(1)
-            update = orthogonal(update, 5) * 0.2 * max(update.shape) ** 0.5  # the size of Adam's
-            matrix.detach().mul_(1 - 0.05 * now).sub_(update.view_as(matrix), alpha=now)
-        losses.append(value.item())
-        if step % 100 == 0 or step == steps:
-            print(f"step {step}: loss {fmean(losses[-100:]):.3f}, {process_time():.0f} s of CPU")
-            network.save(out)
+def mel_loss(made: Tensor, mel: Tensor) -> Tensor:
+    """L1 on log-mels, weighted towards the loud bands. It needs no real waveform."""
+    weights = 0.1 + 0.8 * (0.3 * mel).exp() / mel.exp().mean((1, 2), keepdim=True) ** 0.3
+    return (weights * (TRANSFORM(made) - mel).abs())[:, EDGE:-EDGE].mean()
 
 
-def train(paths: list[Path], steps: int, out: Path) -> None:
-    generator = Generator(CONFIG)
-    for parameter in generator.last.parameters():
-        parameter.detach().mul_(0.05)  # start from the excitation, which is already intelligible
-    vocoder = SourceFilter(generator)
-    vocoder.iterations = 2  # with more, Griffin-Lim would hide what the generator gets wrong
+def train(samples: Tensor, mels: Tensor, steps: int, batch: int, out: Path) -> None:
+    """On torch's default device. A quarter of each batch is the decoder's `mels`."""
+    vocoder = SourceFilter(untrained())
 
     def loss() -> Tensor:
-        real = torch.stack([excerpt(path, CONFIG.hop) for path in random.choices(paths, k=BATCH)])
-        mel = vocoder.transform(real)
-        noise, phase = torch.randn_like(real), torch.rand(BATCH, 1).double()
+        real = augmented(excerpts(samples, batch - batch // 4))
+        synthetic = excerpts(mels, batch // 4) + log_gains(batch // 4)
+        mel = torch.cat([TRANSFORM(real), synthetic.exp().clamp(min=TRANSFORM.floor).log()])
+        noise, phase = torch.randn(batch, FRAMES, CONFIG.hop), torch.rand(batch, 1).double()
         excitation, _ = vocoder.tracker.excitation(vocoder.tracker(mel), noise, phase)
-        latent = torch.randn(BATCH, FRAMES, CONFIG.noise_channels)
-        made = vocoder.render(mel, generator.front(vocoder.normalise(mel)), latent, excitation)
-        return spectral_loss(made, real)
+        made = vocoder.render(mel, torch.randn(batch, FRAMES, CONFIG.noise_channels), excitation)
+        return 10 * spectral_loss(made[: len(real)], real) + 2 * mel_loss(made, mel)
 
-    fit(generator, loss, steps, 3e-3, out)
+    fit(vocoder.generator, loss, steps, 1.5e-3, out)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
-    parser.add_argument("folders", type=Path, nargs="+")
-    parser.add_argument("--steps", type=int, default=2500)
+    parser.add_argument("corpora", type=Path, nargs="+")
+    parser.add_argument("--steps", type=int, default=15000)
+    parser.add_argument("--batch", type=int, default=8, help="excerpts; a GPU can take 256")
+    parser.add_argument("--device", default="cpu")
     args = parser.parse_args()
     random.seed(0)
     torch.manual_seed(0)
-    train(sorted(p for f in args.folders for p in f.rglob("*.flac")), args.steps, args.out)
+    speech = [utterance for corpus in args.corpora for utterance in utterances(corpus)]
+    some = random.sample(speech, min(DECODED_UTTERANCES, len(speech)))
+    data = recorded(speech).to(args.device), decoded(some).to(args.device)
+    with torch.device(args.device):
+        train(*data, args.steps, args.batch, args.out)

@@ -8,7 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from aligncli.vocoder.layers import Conv, Residual, Style
+from aligncli.vocoder.layers import Conv, Padding, Residual
 from aligncli.vocoder.mel import MelTransform
 from aligncli.vocoder.network import Network
 from aligncli.vocoder.pitch import STEPS, PitchTracker
@@ -49,10 +49,10 @@ class Prediction(NamedTuple):
 
 
 def _stack(channels: int, dilations: tuple[int, ...]) -> nn.Sequential:
-    blocks, style = nn.Sequential(), Style()
+    blocks, padding = nn.Sequential(), Padding()
     for dilation in dilations:
-        wide = Conv(channels, channels, 3, style, dilation=dilation)
-        blocks.append(Residual(wide, nn.GELU(), Conv(channels, channels, 1, style)))
+        wide = Conv(channels, channels, 3, padding, dilation=dilation)
+        blocks.append(Residual(wide, nn.GELU(), Conv(channels, channels, 1, padding)))
     return blocks
 
 

@@ -1,4 +1,8 @@
-"""UnivNet's generator (Jang et al., 2021), built on the streamable layers."""
+"""UnivNet's generator (Jang et al., 2021), built on the streamable layers.
+
+With the default config it is the published network. The bundled vocoder turns on three options
+that let it be small and quick: `fold`, `depthwise` and `excited`.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,15 +14,17 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from aligncli.vocoder.layers import Conv, Front, Norm, Residual, Style, Upsample, pad
+from aligncli.vocoder.layers import Conv, Padding, Residual, Upsample, pad
 from aligncli.vocoder.network import Network
+
+EXCITATION_TAPS, OUTPUT_TAPS = 9, 7  # of the convolutions into and out of the last block
 
 
 @dataclass(frozen=True)
 class GeneratorConfig:
     """The defaults are the published UnivNet-c32."""
 
-    mels: int = 100
+    mels: int = 100  # conditioning features in each frame
     noise_channels: int = 64
     channels: int = 32
     strides: tuple[int, ...] = (8, 8, 4)
@@ -29,14 +35,13 @@ class GeneratorConfig:
     predictor_kernel_size: int = 3
     slope: float = 0.2
     causal: bool = False
-    norm: Norm = "none"
-    front: tuple[int, ...] = ()  # the dilations of a `Front` before the generator; empty: none
     fold: int = 1  # samples that each step of the last block makes; more is faster
-    sources: int = 0  # excitation signals, at the output's rate, that the last block also takes
+    depthwise: bool = False  # a predicted kernel filters one channel, so there can be many more
+    excited: bool = False  # the last block also takes an excitation signal, at the output's rate
 
     @property
-    def style(self) -> Style:
-        return Style(self.causal, self.norm)
+    def padding(self) -> Padding:
+        return Padding(self.causal)
 
     @property
     def hop(self) -> int:
@@ -44,12 +49,13 @@ class GeneratorConfig:
 
     @property
     def context(self) -> int:
-        """A bound on the receptive field, in frames to each side, not counting the front."""
+        """A bound on the receptive field, in frames to each side."""
         steps = accumulate(self.strides, mul)
         blocks = zip(steps, self.kernel_sizes, self.dilations, strict=True)
         layers = sum(2 + (size - 1) * (sum(ds) + len(ds)) / step for step, size, ds in blocks)
         predictor = 4 + (self.predictor_kernel_size - 1) * (2 * self.predictor_blocks + 1)
-        return ceil(max(6, predictor) + layers + 12 / prod(self.strides))
+        ends = (EXCITATION_TAPS + OUTPUT_TAPS - 2) / prod(self.strides)
+        return ceil(max(6, predictor) + layers + ends)
 
 
 class KernelPredictor(nn.Module):
@@ -57,16 +63,21 @@ class KernelPredictor(nn.Module):
 
     def __init__(self, config: GeneratorConfig, layers: int, kernel_size: int) -> None:
         super().__init__()
-        width, size, style = config.predictor_channels, config.predictor_kernel_size, config.style
-        self.shape = (layers, config.channels, 2 * config.channels, kernel_size)
+        width, size, padding = (
+            config.predictor_channels,
+            config.predictor_kernel_size,
+            config.padding,
+        )
+        inputs = 1 if config.depthwise else config.channels
+        self.shape = (layers, inputs, 2 * config.channels, kernel_size)
         self.activation = act = nn.LeakyReLU(config.slope)
-        self.first = Conv(config.mels, width, 5, style)
+        self.first = Conv(config.mels, width, 5, padding)
         self.blocks = nn.Sequential()
         for _ in range(config.predictor_blocks):
-            one, two = (Conv(width, width, size, style) for _ in range(2))
+            one, two = (Conv(width, width, size, padding) for _ in range(2))
             self.blocks.append(Residual(one, act, two, act))
-        self.kernels = Conv(width, prod(self.shape), size, style)
-        self.biases = Conv(width, layers * 2 * config.channels, size, style)
+        self.kernels = Conv(width, prod(self.shape), size, padding)
+        self.biases = Conv(width, layers * 2 * config.channels, size, padding)
 
     def forward(self, mel: Tensor) -> Iterable[tuple[Tensor, Tensor]]:
         """Per layer: [batch, inputs, outputs, taps, frames] and [batch, outputs, frames]."""
@@ -76,12 +87,24 @@ class KernelPredictor(nn.Module):
         return zip(kernels.unbind(1), biases.unbind(1), strict=True)
 
 
-def location_variable_convolution(x: Tensor, kernel: Tensor, bias: Tensor, style: Style) -> Tensor:
-    """Convolve the stretch of `x` under each frame with that frame's own kernel."""
-    taps, frames = kernel.shape[-2:]
+def location_variable_convolution(
+    x: Tensor, kernel: Tensor, bias: Tensor, padding: Padding
+) -> Tensor:
+    """Convolve the stretch of `x` under each frame with that frame's own kernel.
+
+    A kernel with one input is depthwise: outputs c and channels + c are made from channel c.
+    """
+    _, inputs, _, taps, frames = kernel.shape
     hop = x.shape[-1] // frames
-    patches = pad(x, *style.sides(taps - 1)).unfold(2, hop + taps - 1, hop).unfold(3, hop, 1)
-    return (torch.einsum("biokf,bifks->bofs", kernel, patches) + bias[..., None]).flatten(2)
+    patches = pad(x, *padding.sides(taps - 1)).unfold(2, hop + taps - 1, hop)
+    if inputs > 1:
+        y = torch.einsum("biokf,bifks->bofs", kernel, patches.unfold(3, hop, 1))
+        return (y + bias[..., None]).flatten(2)
+    # [batch, 2, channels, steps, frames]: with the long axis last, these products vectorise.
+    patches, y = patches.mT.contiguous()[:, None], bias.unflatten(1, (2, -1, 1))
+    for tap, weight in enumerate(kernel[:, 0].unflatten(1, (2, -1, 1)).unbind(-2)):
+        y = y.addcmul(weight, patches[..., tap : tap + hop, :])
+    return y.flatten(1, 2).mT.flatten(2)
 
 
 class Block(nn.Module):
@@ -91,21 +114,31 @@ class Block(nn.Module):
         self, config: GeneratorConfig, stride: int, kernel_size: int, dilations: tuple[int, ...]
     ) -> None:
         super().__init__()
-        width, self.style = config.channels, config.style
+        width, self.padding = config.channels, config.padding
         self.activation = nn.LeakyReLU(config.slope)
-        self.upsample = Upsample(width, width, stride, self.style)
+        self.upsample = Upsample(width, width, stride, self.padding)
         self.predictor = KernelPredictor(config, len(dilations), kernel_size)
         self.layers = nn.ModuleList(
-            Conv(width, width, kernel_size, self.style, dilation=dilation) for dilation in dilations
+            Conv(width, width, kernel_size, self.padding, dilation=dilation)
+            for dilation in dilations
         )
 
-    def forward(self, x: Tensor, mel: Tensor, source: Tensor | float = 0.0) -> Tensor:
-        x = self.upsample(self.activation(x)) + source
+    def forward(self, x: Tensor, mel: Tensor, excitation: Tensor | None = None) -> Tensor:
+        """An excitation joins the first layer's input.
+
+        The result is then only the sum of the gated outputs, as WaveNet's skip connections give.
+        No noise gets past the gates, so they alone set the level, from silence upwards.
+        """
+        x = self.upsample(self.activation(x))
+        gated: list[Tensor] = []
         for layer, (kernel, bias) in zip(self.layers, self.predictor(mel), strict=True):
             y = self.activation(layer(self.activation(x)))
-            gate, value = location_variable_convolution(y, kernel, bias, self.style).chunk(2, 1)
-            x = x + gate.sigmoid() * value.tanh()
-        return x
+            if excitation is not None and not gated:
+                y = y + excitation
+            gate, value = location_variable_convolution(y, kernel, bias, self.padding).chunk(2, 1)
+            gated.append(gate.sigmoid() * value.tanh())
+            x = x + gated[-1]
+        return x if excitation is None else sum(gated[1:], gated[0])
 
 
 class Generator(Network):
@@ -115,27 +148,22 @@ class Generator(Network):
 
     def __init__(self, config: GeneratorConfig) -> None:
         super().__init__()
-        self.config, width, fold, style = config, config.channels, config.fold, config.style
-        self.front = Front(config.mels, config.front, style) if config.front else None
-        self.first = Conv(config.noise_channels, width, 7, style, reflect=True)
+        self.config, width, fold, padding = config, config.channels, config.fold, config.padding
+        self.first = Conv(config.noise_channels, width, 7, padding, reflect=True)
         shapes = zip(config.strides, config.kernel_sizes, config.dilations, strict=True)
         self.blocks = nn.ModuleList(Block(config, *shape) for shape in shapes)
-        if config.sources:
-            self.source = Conv(config.sources, width, 5 * fold, style, stride=fold)
-        # Normalising the samples of one step would wipe out the waveform.
-        plain = Style(config.causal) if config.norm == "group" else style
-        self.last = Conv(width, fold, 7, plain, reflect=True)
+        if config.excited:
+            self.analysis = Conv(fold, width, EXCITATION_TAPS, padding)
+        self.last = Conv(width, fold, OUTPUT_TAPS, padding, reflect=not config.excited)
 
-    def forward(self, mel: Tensor, noise: Tensor, source: Tensor | None = None) -> Tensor:
-        """[batch, frames, mels | noise channels | (hop, sources)] to [batch, frames, hop]."""
-        return self.after_front(self.front(mel) if self.front else mel, noise, source)
-
-    def after_front(self, features: Tensor, noise: Tensor, source: Tensor | None = None) -> Tensor:
-        """The convolutional part, which has no state and so can run on overlapping chunks."""
+    def forward(self, mel: Tensor, noise: Tensor, excitation: Tensor | None = None) -> Tensor:
+        """[batch, frames, mels | noise channels | hop] to [batch, frames, hop]."""
         *early, final = self.blocks
         x = self.first(noise.mT)
         for block in early:
-            x = block(x, features.mT)
-        x = final(x, features.mT, 0.0 if source is None else self.source(source.flatten(1, 2).mT))
-        x = self.last(F.leaky_relu(x, self.config.slope)).tanh()
-        return x.mT.reshape(len(x), -1, self.config.hop)
+            x = block(x, mel.mT)
+        if excitation is None:
+            x = F.leaky_relu(final(x, mel.mT), self.config.slope)
+        else:  # each channel is a band of the waveform, which an activation would distort
+            x = final(x, mel.mT, self.analysis(excitation.reshape(len(x), -1, self.config.fold).mT))
+        return self.last(x).tanh().mT.reshape(len(x), -1, self.config.hop)

@@ -17,7 +17,6 @@ from aligncli.vocoder.layers import pad
 from aligncli.vocoder.streams import CHUNK, framed, overlapped
 
 MOMENTUM = 0.9  # of fast Griffin-Lim: after 32 iterations, 0.5 and 0.99 leave a third more error
-_LIFTER_HZ = 570  # above any voice's pitch, so the liftered cepstrum holds no harmonics
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,8 @@ class MelTransform:
     def filters(self) -> Tensor:
         """[bands, bins]"""
         high = self.high or self.rate / 2
-        return mel_filters(self.rate, self.fft_length, self.bands, self.low, high, unit_area=True)
+        bank = mel_filters(self.rate, self.fft_length, self.bands, self.low, high, unit_area=True)
+        return bank.to(self.window.device)  # torch's default device, which training may set
 
     @cached_property
     def to_bins(self) -> Tensor:
@@ -94,17 +94,6 @@ class MelTransform:
 
     def stream(self, blocks: Iterable[np.ndarray], chunk: int = CHUNK) -> Iterator[Tensor]:
         return overlapped(self, framed(blocks, self.hop), context=self.context, chunk=chunk)
-
-    def minimum_phase(self, mel: Tensor, samples: Tensor) -> Tensor:
-        """All-pass filter `samples` with the minimum phase of the mel's spectral envelope.
-
-        As in a vocal tract, each glottal pulse then decays after its onset and has no pre-echo,
-        which keeps the waveform's peaks as low as in real speech.
-        """
-        envelope = mel @ self.to_bins + mel.mean(-1, keepdim=True) * (1 - self.to_bins.sum(0))
-        cepstrum = torch.fft.irfft(envelope)[..., : self.rate // _LIFTER_HZ]
-        phase = 2 * torch.fft.rfft(cepstrum, self.fft_length).imag
-        return self.istft(self.stft(samples) * torch.polar(torch.ones_like(phase), phase))
 
     def griffin_lim(self, mel: Tensor, samples: Tensor, iterations: int) -> Tensor:
         """Fast Griffin-Lim, starting from `samples`.

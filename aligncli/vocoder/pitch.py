@@ -66,16 +66,16 @@ class PitchTracker:
         return torch.stack([step, torch.sigmoid((salience - VOICING_THRESHOLD) * 15)], -1)
 
     def excitation(self, pitch: Tensor, noise: Tensor, phase: Tensor) -> tuple[Tensor, Tensor]:
-        """[frames, hop, 2], and the phase at the end.
+        """[frames, hop] of pulses where voiced and `noise` elsewhere, and the phase at the end.
 
-        The first signal is pulses where voiced and `noise` elsewhere; the second is `noise` alone.
+        Its level and its spectrum are flat: all that it takes from the mel is the pitch.
         """
         frequency, voicing = hertz(pitch[..., 0].double()), pitch[..., 1:]
         advance = frequency * self.transform.hop / self.transform.rate
         ends = phase + advance.cumsum(-1)
         pulses = pulse_train(frequency, ends - advance, self.transform)
         mixed = voicing * pulses + (1.05 - voicing) * noise  # voiced speech has some breath too
-        return torch.stack([mixed, noise], -1), ends[..., -1:] % 1
+        return mixed, ends[..., -1:] % 1
 
     def stream(self, mels: Iterable[Tensor], chunk: int) -> Iterator[Tensor]:
         """The excitation for a stream of mels, its phase carried from chunk to chunk."""

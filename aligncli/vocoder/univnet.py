@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+import torch.nn.functional as F
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor
@@ -18,6 +19,14 @@ from aligncli.vocoder.mel import MelTransform
 from aligncli.vocoder.streams import CHUNK, overlapped, white_noise
 
 FILES = ("config.json", "preprocessor_config.json", "model.safetensors")
+_BAD_CHECKPOINT = (
+    ValueError,
+    TypeError,
+    LookupError,
+    ArithmeticError,
+    RuntimeError,
+    SafetensorError,
+)
 
 # Their names for our settings and layers. A setting that a file omits has its published value.
 _GENERATOR = {
@@ -62,6 +71,10 @@ _LAYERS = {
     r"conv1": "0",
     r"conv2": "2",
 }
+_WEIGHT_NORM = (  # as torch names its two parts now, and as it did before 2.1
+    ("parametrizations.weight.original0", "parametrizations.weight.original1"),
+    ("weight_g", "weight_v"),
+)
 
 
 class UnivNet:
@@ -80,12 +93,11 @@ class UnivNet:
         try:
             model, features = (json.loads((folder / file).read_bytes()) for file in FILES[:2])
             config, transform = _settings(model, features)
-            tensors = load_file(folder / FILES[2])
-            normed = any(".parametrizations." in key for key in tensors)  # saved during training
-            generator = Generator(replace(config, norm="weight" if normed else "none"))
+            tensors = _without_weight_norm(load_file(folder / FILES[2]))
+            generator = Generator(config)
             generator.load_state_dict({_our_name(key): tensors[key] for key in tensors})
             transform(torch.zeros(1, transform.hop))  # so that bad settings fail at once
-        except (ValueError, TypeError, ArithmeticError, RuntimeError, SafetensorError) as error:
+        except _BAD_CHECKPOINT as error:
             cause = " ".join(str(error).split())[:200]
             raise SetupError(f"cannot use {name} as a UnivNet: {cause}") from None
         return cls(generator.eval().requires_grad_(False), transform)
@@ -131,6 +143,15 @@ def _settings(model: Any, features: Any) -> tuple[GeneratorConfig, MelTransform]
     if (config.hop, config.mels) != (transform.hop, transform.bands):
         raise ValueError("its two config files disagree on the hop or the number of mels")
     return config, transform
+
+
+def _without_weight_norm(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    """A checkpoint saved during training has a length and a direction in place of each weight."""
+    for length, direction in _WEIGHT_NORM:
+        for layer in [key.removesuffix(length) for key in tensors if key.endswith(length)]:
+            norm, weight = (tensors.pop(layer + part).float() for part in (length, direction))
+            tensors[layer + "weight"] = norm * F.normalize(weight.flatten(1)).view_as(weight)
+    return tensors
 
 
 def _our_name(key: str) -> str:

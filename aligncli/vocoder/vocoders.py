@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import tee
 from typing import Protocol
 
+import torch
 from torch import Tensor
 
 from aligncli.vocoder.generator import Generator
@@ -23,13 +24,13 @@ class Vocoder(Protocol):
 
 
 class SourceFilter:
-    """The bundled vocoder: a pulse and noise excitation, a UnivNet's residual, then Griffin-Lim.
+    """The bundled vocoder: a UnivNet generator shapes pulses and noise into the waveform.
 
-    Since Griffin-Lim sets the level and the envelope, a very small generator is enough.
+    Given pulses at the right pitch, it need not learn to oscillate. That is what makes other
+    UnivNets large, and what they need a discriminator for.
     """
 
     transform = MelTransform()
-    iterations = 16  # half of plain Griffin-Lim's, since the excitation has a plausible phase
 
     def __init__(self, generator: Generator) -> None:
         self.generator, self.tracker = generator, PitchTracker(self.transform)
@@ -38,31 +39,24 @@ class SourceFilter:
     def load(cls) -> "SourceFilter":
         return cls(Generator.load(PRETRAINED / "vocoder.safetensors"))
 
-    @staticmethod
-    def normalise(mel: Tensor) -> Tensor:
-        """To about zero mean and unit variance, as the generator takes it."""
-        return (mel + 6) / 2
-
-    def render(self, mel: Tensor, features: Tensor, noise: Tensor, excitation: Tensor) -> Tensor:
-        """All are [batch, frames, ...]; `features` have been through the generator's front."""
-        residual = self.generator.after_front(features, noise, excitation)
-        samples = excitation[..., 0] + 8 * residual  # pulses peak near 8, and a tanh at 1
-        samples = self.transform.minimum_phase(mel, samples)
-        return self.transform.griffin_lim(mel, samples, self.iterations)
+    def render(self, mel: Tensor, noise: Tensor, excitation: Tensor) -> Tensor:
+        """All are [batch, frames, ...]."""
+        # The excitation's own mel shows the generator where the harmonics are. The constants bring
+        # both mels to about zero mean and unit variance.
+        features = torch.cat([(mel + 6) / 2, self.transform(excitation) + 0.5], -1)
+        return self.generator(features, noise, excitation)
 
     def synthesise(
         self, mels: Iterable[Tensor], chunk: int = CHUNK, threads: int = 1
     ) -> Iterator[Tensor]:
-        config, front = self.generator.config, self.generator.front
-        mels, for_front, for_pitch = tee(mels, 3)
-        features = map(self.normalise, for_front)
+        config = self.generator.config
+        mels, for_pitch = tee(mels)
         return overlapped(
             lambda *parts: self.render(*(part[None] for part in parts))[0],
             mels,
-            front.stream(features, chunk) if front else features,
             white_noise(config.noise_channels),
             self.tracker.stream(for_pitch, chunk),
-            context=config.context + (1 + self.iterations) * self.transform.context,
+            context=config.context + self.transform.context,
             chunk=chunk,
             threads=threads,
         )

@@ -101,7 +101,9 @@ def test_the_phones_decide_what_is_heard_and_when(resynthesiser):
 def test_when_things_happen_in_the_recording_cannot_be_heard(resynthesiser):
     samples = hum(120) * np.linspace(0.2, 2, 20800)
     forwards, backwards = (said(resynthesiser, x, SAW_US) for x in (samples, samples[::-1].copy()))
-    assert (forwards - backwards)[30:100].abs().mean() < 0.05
+    # Over 50 ms and 5 bands, since the two need not have their glottal pulses at the same instants.
+    difference = torch.nn.functional.avg_pool2d((forwards - backwards)[None, 30:100], 5)
+    assert difference.abs().mean() < 0.05
 
 
 def test_each_speaker_keeps_their_own_pitch(resynthesiser):

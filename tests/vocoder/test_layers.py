@@ -3,11 +3,9 @@ from itertools import product
 import pytest
 import torch
 
-from aligncli.vocoder.generator import Generator, GeneratorConfig
-from aligncli.vocoder.layers import Conv, Front, Style, Upsample
+from aligncli.vocoder.generator import Generator, GeneratorConfig, location_variable_convolution
+from aligncli.vocoder.layers import Conv, Padding, Upsample
 from aligncli.vocoder.streams import overlapped
-
-NORMS = ["none", "weight", "spectral", "group"]
 
 
 @pytest.fixture(autouse=True)
@@ -32,21 +30,20 @@ def small(**changes):
 @pytest.mark.parametrize("causal", [False, True])
 def test_no_sample_is_lost(causal):
     for length, stride, extra, dilation in product([1, 2, 7, 24], [1, 2, 5], [0, 1, 4], [1, 3]):
-        x, style = torch.randn(1, 2, length), Style(causal)
+        x, padding = torch.randn(1, 2, length), Padding(causal)
         for reflect in (False, True):
             conv = Conv(
-                2, 3, stride + extra, style, stride=stride, dilation=dilation, reflect=reflect
+                2, 3, stride + extra, padding, stride=stride, dilation=dilation, reflect=reflect
             )
             assert conv(x).shape == (1, 3, -(-length // stride))
-        assert changed(Conv(2, 3, stride + extra, style, stride=stride), x, length - 1)
-        assert Upsample(2, 3, stride, style)(x).shape == (1, 3, length * stride)
+        assert changed(Conv(2, 3, stride + extra, padding, stride=stride), x, length - 1)
+        assert Upsample(2, 3, stride, padding)(x).shape == (1, 3, length * stride)
 
 
-@pytest.mark.parametrize("norm", NORMS)
-def test_causal_layers_react_at_once_and_never_before(norm):
-    x, style = torch.randn(1, 4, 24), Style(True, norm)
-    conv = Conv(4, 4, 5, style, dilation=2, reflect=True).eval()
-    strided, upsample = Conv(4, 4, 6, style, stride=3).eval(), Upsample(4, 4, 3, style).eval()
+def test_causal_layers_react_at_once_and_never_before():
+    x, padding = torch.randn(1, 4, 24), Padding(True)
+    conv = Conv(4, 4, 5, padding, dilation=2, reflect=True).eval()
+    strided, upsample = Conv(4, 4, 6, padding, stride=3).eval(), Upsample(4, 4, 3, padding).eval()
     for at in range(24):
         assert changed(conv, x, at)[0] == at
         assert changed(strided, x, at)[0] == at // 3
@@ -55,14 +52,14 @@ def test_causal_layers_react_at_once_and_never_before(norm):
 
 def test_centred_layers_look_equally_far_each_way():
     x = torch.randn(1, 4, 24)
-    assert changed(Conv(4, 4, 3, Style(), dilation=3), x, 10) == [7, 10, 13]
-    assert changed(Upsample(4, 4, 2, Style()), x, 10) == [19, 20, 21, 22]
+    assert changed(Conv(4, 4, 3, Padding(), dilation=3), x, 10) == [7, 10, 13]
+    assert changed(Upsample(4, 4, 2, Padding()), x, 10) == [19, 20, 21, 22]
 
 
-@pytest.mark.parametrize("norm", NORMS)
-def test_later_input_cannot_change_a_causal_generators_earlier_output(norm):
-    generator = small(causal=True, norm=norm, front=(1, 2), fold=2, sources=1)
-    mel, noise, source = (torch.randn(1, 20, *s).double() for s in [(6,), (2,), (12, 1)])
+@pytest.mark.parametrize("depthwise", [False, True])
+def test_later_input_cannot_change_a_causal_generators_earlier_output(depthwise):
+    generator = small(causal=True, fold=2, excited=True, depthwise=depthwise)
+    mel, noise, source = (torch.randn(1, 20, *s).double() for s in [(6,), (2,), (12,)])
     assert generator(mel, noise, source).shape == (1, 20, 12)
     for at in (1, 9, 19):
         assert changed(lambda x: generator(x, noise, source), mel, at, 1)[0] == at
@@ -79,11 +76,19 @@ def test_a_generator_looks_no_further_than_its_stated_context(causal):
     assert 0 < max(abs(frame - 80) for frame in frames) <= generator.config.context
 
 
-@pytest.mark.parametrize(("causal", "norm"), list(product([False, True], NORMS)))
-def test_the_front_streams(causal, norm):
-    front, frames = Front(8, (1, 3), Style(causal, norm)).eval(), torch.randn(50, 8)
-    streamed = torch.cat(list(front.stream(frames.split(11), chunk=7)))
-    torch.testing.assert_close(streamed, front(frames[None])[0], atol=1e-5, rtol=0)
+@pytest.mark.parametrize("causal", [False, True])
+def test_an_excitation_reaches_no_further_than_the_stated_context(causal):
+    generator = small(causal=causal, fold=2, excited=True, depthwise=True)
+    mel, noise, excitation = (torch.randn(1, 160, width).double() for width in (6, 2, 12))
+    frames = changed(lambda x: generator(mel, noise, x), excitation, 80, 1)
+    assert 0 < max(abs(frame - 80) for frame in frames) <= generator.config.context
+
+
+def test_a_depthwise_kernel_is_a_full_one_that_mixes_no_channels():
+    x, kernel, bias = torch.randn(2, 3, 20), torch.randn(2, 1, 6, 3, 5), torch.randn(2, 6, 5)
+    full = kernel * torch.eye(3).repeat(1, 2)[..., None, None]
+    made, expected = (location_variable_convolution(x, k, bias, Padding()) for k in (kernel, full))
+    torch.testing.assert_close(made, expected)
 
 
 def test_overlapped_chunks_equal_the_whole_however_they_are_cut():

@@ -1,9 +1,11 @@
 import json
+import pickle
 import shutil
 
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import save_file
 
 from aligncli.corpus import Audio
 from aligncli.errors import SetupError
@@ -79,14 +81,24 @@ def test_the_waveform_matches_transformers(either):
     torch.testing.assert_close(ours(mel, noise).flatten(1), expected, atol=1e-4, rtol=0)
 
 
-def test_a_checkpoint_that_still_has_its_weight_norm_loads(tmp_path):
+@pytest.mark.parametrize("old_names", [False, True])
+def test_a_checkpoint_that_still_has_its_weight_norm_loads(tmp_path, old_names):
     folder, theirs, _ = publish(tmp_path, UNUSUAL_MODEL, UNUSUAL_MEL)
     mel, noise = torch.randn(1, 9, 40), torch.randn(1, 9, 16)
-    expected = UnivNet.load(str(folder)).generator(mel, noise)
     theirs.apply_weight_norm()
-    theirs.save_pretrained(folder)
-    actual = UnivNet.load(str(folder)).generator(mel, noise)
-    torch.testing.assert_close(actual, expected, atol=1e-4, rtol=0)
+    tensors = theirs.state_dict()
+    for name in list(tensors):
+        if name.endswith("original1"):
+            tensors[name].mul_(3)  # a direction's own length must not matter
+        if old_names:
+            old = name.replace("parametrizations.weight.original", "weight_")
+            tensors[old.replace("weight_0", "weight_g").replace("weight_1", "weight_v")] = (
+                tensors.pop(name)
+            )
+    save_file(tensors, folder / "model.safetensors")
+    ours = pickle.loads(pickle.dumps(UnivNet.load(str(folder))))  # as a spawned worker gets it
+    expected = theirs(mel, noise).waveforms
+    torch.testing.assert_close(ours.generator(mel, noise).flatten(1), expected, atol=1e-4, rtol=0)
 
 
 def test_the_mel_matches_transformers(either):

@@ -81,6 +81,12 @@ def test_the_round_trip_keeps_the_mel_and_the_peak(resynthesiser, speech):
     assert abs(made).max() < 1.5 * abs(speech).max()
 
 
+def test_the_bundled_vocoders_waveform_is_its_generators_output(speech):
+    resynthesiser, outputs = Resynthesiser.load("bundled"), []
+    resynthesiser.vocoder.generator.register_forward_hook(lambda *call: outputs.append(call[-1]))
+    np.testing.assert_array_equal(round_trip(resynthesiser, speech), outputs[0].flatten())
+
+
 def test_chunked_equals_unchunked(resynthesiser, speech):
     mel = mel_of(np.tile(speech, 2))
     whole = torch.cat(list(resynthesiser.vocoder.synthesise([mel], len(mel))))
