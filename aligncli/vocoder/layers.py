@@ -27,7 +27,7 @@ def pad(x: Tensor, before: int, after: int, reflect: bool = False) -> Tensor:
 
 
 class Conv(nn.Conv1d):
-    """A padded convolution: n steps in, ceil(n / stride) out."""
+    """A padded convolution: as many steps out as in."""
 
     def __init__(
         self,
@@ -36,18 +36,15 @@ class Conv(nn.Conv1d):
         size: int,
         padding: Padding,
         *,
-        stride: int = 1,
         dilation: int = 1,
         reflect: bool = False,
     ) -> None:
-        super().__init__(inputs, outputs, size, stride, dilation=dilation)
-        self.sides = padding.sides((size - 1) * dilation + 1 - stride)
+        super().__init__(inputs, outputs, size, dilation=dilation)
+        self.sides = padding.sides((size - 1) * dilation)
         self.reflect = reflect and not padding.causal  # a reflection of the start looks ahead
 
     def forward(self, input: Tensor) -> Tensor:
-        before, after = self.sides
-        after += -input.shape[-1] % self.stride[0]
-        return super().forward(pad(input, before, after, self.reflect))
+        return super().forward(pad(input, *self.sides, self.reflect))
 
 
 class Upsample(nn.ConvTranspose1d):

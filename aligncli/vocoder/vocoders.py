@@ -26,8 +26,8 @@ class Vocoder(Protocol):
 class SourceFilter:
     """The bundled vocoder: a UnivNet generator shapes pulses and noise into the waveform.
 
-    Given pulses at the right pitch, it need not learn to oscillate. That is what makes other
-    UnivNets large, and what they need a discriminator for.
+    Given pulses at the right pitch, it need not learn to oscillate, so it can be small and can
+    train on spectral losses alone.
     """
 
     transform = MelTransform()

@@ -32,21 +32,18 @@ def test_no_sample_is_lost(causal):
     for length, stride, extra, dilation in product([1, 2, 7, 24], [1, 2, 5], [0, 1, 4], [1, 3]):
         x, padding = torch.randn(1, 2, length), Padding(causal)
         for reflect in (False, True):
-            conv = Conv(
-                2, 3, stride + extra, padding, stride=stride, dilation=dilation, reflect=reflect
-            )
-            assert conv(x).shape == (1, 3, -(-length // stride))
-        assert changed(Conv(2, 3, stride + extra, padding, stride=stride), x, length - 1)
+            conv = Conv(2, 3, stride + extra, padding, dilation=dilation, reflect=reflect)
+            assert conv(x).shape == (1, 3, length)
+        assert changed(Conv(2, 3, stride + extra, padding), x, length - 1)
         assert Upsample(2, 3, stride, padding)(x).shape == (1, 3, length * stride)
 
 
 def test_causal_layers_react_at_once_and_never_before():
     x, padding = torch.randn(1, 4, 24), Padding(True)
     conv = Conv(4, 4, 5, padding, dilation=2, reflect=True).eval()
-    strided, upsample = Conv(4, 4, 6, padding, stride=3).eval(), Upsample(4, 4, 3, padding).eval()
+    upsample = Upsample(4, 4, 3, padding)
     for at in range(24):
         assert changed(conv, x, at)[0] == at
-        assert changed(strided, x, at)[0] == at // 3
         assert changed(upsample, x, at)[0] == at * 3
 
 
