@@ -27,7 +27,7 @@ def resynth(
     vocoder: Annotated[
         str,
         Option(metavar="NAME", help="bundled, griffin-lim, or a UnivNet's folder or hub name."),
-    ] = "griffin-lim",
+    ] = "bundled",
     *,
     given: options.GivenOptions,
     aligning: options.AlignerOptions,
