@@ -8,7 +8,6 @@ from contextlib import closing, contextmanager
 from functools import partial
 from typing import TypeVar
 
-from aligncli.errors import SetupError
 from aligncli.runs import workers
 
 Item = TypeVar("Item")
@@ -54,4 +53,4 @@ def _unpickled(pending: workers.Pending) -> object:
     try:
         return pickle.loads(pending())
     except BrokenExecutor:
-        raise SetupError("a worker crashed, or ran out of memory: try fewer --jobs") from None
+        raise OSError("a worker crashed, or ran out of memory: try fewer --jobs") from None

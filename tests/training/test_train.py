@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 
 import numpy as np
@@ -14,10 +15,13 @@ from aligncli.corpus import read_corpus
 from aligncli.evaluation import evaluate
 from aligncli.matching.graph import SILENCE
 from aligncli.matching.paths import Segments
+from aligncli.runs import workers
 from aligncli.text.ipa import ENGLISH_PHONES, SHORT_PAUSE
 from aligncli.training.augment import retime
+from aligncli.training.cache import cache_folder
 from aligncli.training.gaps import Gaps
 from aligncli.training.landmarks import Landmarks
+from aligncli.training.parallel import WORTH_FORKING, parallel_map
 from aligncli.training.settings import Settings
 from aligncli.training.train import train
 
@@ -100,6 +104,14 @@ def test_an_interrupted_run_resumes_to_the_same_model_on_any_number_of_cores(
     assert resumed == unbroken and 0 < len(last_steps) < len(all_steps)
     assert run("other", jobs=2, seed=1)[0] != unbroken
     assert sorted(path.name for path in tmp_path.iterdir()) == ["broken", "other", "unbroken"]
+
+
+@pytest.mark.skipif(not workers.CAN_FORK, reason="needs fork")
+def test_a_crashed_worker_leaves_the_run_ready_to_resume(tmp_path):
+    crash = pytest.raises(OSError, match="a worker crashed")
+    with crash, cache_folder(tmp_path / "model", "job") as folder:
+        list(parallel_map(os._exit, [1] * WORTH_FORKING, 2))
+    assert folder.exists()
 
 
 def test_bad_utterances_are_skipped_and_listed(cli, example, tmp_path):
