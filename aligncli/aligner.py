@@ -41,6 +41,7 @@ class _Job(NamedTuple):
     transcript: NumberedText
     duration: float
     samples: np.ndarray
+    as_english: Text  # its text, if that is read as English because no language was named
 
 
 class Aligner:
@@ -160,7 +161,8 @@ class Aligner:
                     results[place] = self._align_long(audio, transcript)
                 else:
                     jobs = waiting[group_of(transcript.models, self.model.inventory)]
-                    jobs.append(_Job(place, transcript, audio.duration, self._samples(audio)))
+                    samples = self._samples(audio)
+                    jobs.append(_Job(place, transcript, audio.duration, samples, as_english[-1]))
             except InputError as error:
                 results[place] = error
             for jobs in waiting.values():
@@ -213,7 +215,10 @@ class Aligner:
             try:
                 results[job.place] = self._checked(job.transcript, _whole(job, match, loudness))
             except MismatchError as error:
-                forced = self.matcher.poor_reading(encoded[slice(*span)], job.transcript.models)
+                own, words = encoded[slice(*span)], job.transcript.models
+                # Another language's text beats chance too, but it needs the hint and not times.
+                is_foreign = _is_foreign(job.as_english)
+                forced = None if is_foreign else self.matcher.poor_reading(own, words)
                 results[job.place] = _whole(job, forced, loudness) if forced else error
         return results
 
@@ -236,7 +241,11 @@ def _whole(job: _Job, match: Match, loudness: np.ndarray) -> Alignment:
     return assemble(job.transcript, [(piece, match)], loudness, job.duration)
 
 
+def _is_foreign(text: Text) -> bool:
+    return isinstance(text, str) and looks_foreign(text)
+
+
 def _with_hint(result: Alignment | InputError, text: Text) -> Alignment | InputError:
-    if isinstance(result, MismatchError) and isinstance(text, str) and text and looks_foreign(text):
+    if isinstance(result, MismatchError) and _is_foreign(text):
         return MismatchError(f"{result}. It does not look like English: name its --language")
     return result

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 class SearchCosts:
     """What a path pays to leave the plain transcript, in the log-likelihoods of single frames."""
 
-    pause: float = 5.0  # between two words: enough that a stop's closure does not become one
-    short_pause: float = -6.0  # a gain: it is rare, but common at the few junctions that allow it
+    pause: float = 2.0  # between two words: enough that a stop's closure does not become one
+    short_pause: float = -4.0  # a gain: it is rare, but common at the few junctions that allow it
     # A long pause has an entry cost, and then gains on every other state in each frame. So a phone
     # cannot last for seconds for free, and a word pays to stray from its neighbours.
-    long_pause: float = 50.0  # inside a phrase
+    long_pause: float = 70.0  # inside a phrase
     long_pause_after_phrase: float = 8.0
     long_pause_after_short_word: float = 25.0  # more: "the" or "to" seldom ends a phrase
     long_pause_gain: float = 0.5  # 0: the lattice has no long pauses

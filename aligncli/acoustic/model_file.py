@@ -71,7 +71,7 @@ def _build(stated: Header, weights: Tensors, filterbank: torch.Tensor | None) ->
         "encoder": _whole(EncoderConfig, stated["encoder"]),
         "features": _whole(FeatureConfig, stated["features"]),
         "refiner": _whole(RefinerConfig, stated["refiner"]),
-        "costs": _whole(SearchCosts, asdict(SearchCosts()) | stated["costs"]),
+        "costs": _whole(SearchCosts, stated["costs"]),
         "dictionary": {word: tuple(map(tuple, x)) for word, x in stated["dictionary"].items()},
     }
     config = _whole(ModelConfig, stated | parts)

@@ -98,7 +98,7 @@ def adapt(
         before, after = (_mean(chain(*each)) for each in zip(*errors, strict=True))
         result = Adapted(before, after, minutes, len(held_out), data.failures, advice)
         if result.gained:  # the encoder's scores have changed, and so has what they mean
-            calibrate(model, data, augmenter, numbers, 20 + trainer.batches // 3)
+            calibrate(model, data, augmenter, numbers, trainer.batches)
         write_atomically(out, model_bytes(model) if result.gained else base.read_bytes())
         return result
 

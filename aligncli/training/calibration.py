@@ -22,13 +22,14 @@ MISPLACED, SWALLOWED = 25, 5
 # The weight of a squared change in the parameters, in words. A model that has been calibrated
 # already learned from far more than a user's corpus adds, so it is held firmly.
 STIFFNESS, CALIBRATED_STIFFNESS = 0.3, 20.0
+STIFFNESS_PER_WORD = 1e-4  # or many trials would teach it the planted faults' own quirks
 
 
 def calibrate(
-    model: Model, data: TrainingSet, augmenter: Augmenter, numbers: Sequence[int], trials: int
+    model: Model, data: TrainingSet, augmenter: Augmenter, numbers: Sequence[int], batches: int
 ) -> None:
-    """`numbers` are labelled examples."""
-    seed, cache = data.settings.seed, data.cache
+    """`numbers` are labelled examples. The trials grow with the `batches` that were trained on."""
+    seed, cache, trials = data.settings.seed, data.cache, 20 + batches // 3
     chosen = np.random.default_rng(seed).choice(numbers, trials)
     planters: dict[int, Planter] = {}
     for own in augmenter.by_group(chosen.tolist()):
@@ -82,7 +83,8 @@ def _fit(start: ConfidenceModel, features: torch.Tensor, right: torch.Tensor) ->
     fitted = deepcopy(start).requires_grad_(True)
     calibrated = bool(fitted.correction.get_parameter("2.weight").any())
     centres = [parameter.detach() * calibrated for parameter in fitted.parameters()]
-    stiffness = CALIBRATED_STIFFNESS if calibrated else STIFFNESS
+    least = CALIBRATED_STIFFNESS if calibrated else STIFFNESS
+    stiffness = max(least, STIFFNESS_PER_WORD * len(right))
     search = torch.optim.LBFGS(fitted.parameters(), max_iter=300, line_search_fn="strong_wolfe")
 
     def loss() -> torch.Tensor:

@@ -55,7 +55,8 @@ FROM_GLIDE = Change(lean=0, ratio=0.38, ratio_weight=0.5)
 FROM_LIQUID = Change(lean=0, ratio=0.35, ratio_weight=0.3)
 TO_APPROXIMANT = Change(lean=0, ratio=0.6, ratio_weight=0.15)
 HIATUS = Change(lean=0.05, ratio_weight=0.25)
-ENGLISH = {  # its labellers share the time between these manners more than others do
+# English labellers share out the time between these manners more than others do.
+ENGLISH_CHANGES: dict[tuple[str | None, str | None], Change] = {
     ("nasal", "glide"): Change(ratio=0.6, ratio_weight=0.5),
     ("nasal", "stop"): Change(ratio=0.38, ratio_weight=0.3),  # a murmur goes on into the closure
     ("glide", "vowel"): Change(lean=0, ratio=0.43, ratio_weight=0.3),
@@ -123,7 +124,7 @@ class Landmarks:
             return TO_DENTAL
         if self.bases[before] == self.bases[after] and left in ("fricative", "nasal"):
             return GEMINATE
-        if self.english[before] and (change := ENGLISH.get((left, right))):
+        if self.english[before] and (change := ENGLISH_CHANGES.get((left, right))):
             return change
         if left == "stop" and (right in _STOPS or (right == "fricative" and self.voiced[after])):
             return CLUSTER

@@ -136,7 +136,7 @@ def _self_train(
             label(data, matcher, numbers)
         trusted = believed(data.cache, numbers)
         trainer.run_stage(share, rates, augmenter.labelled(trusted or numbers), label_loss)
-    calibrate(trainer.model, data, augmenter, trusted or numbers, 20 + trainer.batches // 3)
+    calibrate(trainer.model, data, augmenter, trusted or numbers, trainer.batches)
     return trusted
 
 
