@@ -224,3 +224,9 @@ def test_a_day_of_speech_passes():
 def test_an_absurd_transcript_is_refused(make, limit):
     with pytest.raises(InputError, match=limit):
         LEXICON.words(make())
+
+
+def test_weak_forms_follow_the_citation_form_and_leave_english_only_models_alone():
+    (word,), (before,) = Lexicon("ipa").words("Your"), LEXICON.words("Your")
+    assert ("Y", "ER0") in word.pronunciations and ("Y", "ER0") not in before.pronunciations
+    assert word.pronunciations[:2] == before.pronunciations and word.readings == 1
