@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from aligncli.text.ipa.arpabet import ENGLISH_PHONES, SHORT_PAUSE, SHORT_PAUSE_JUNCTIONS
+from aligncli.text.ipa import ipa_phones
+from aligncli.text.ipa.arpabet import SHORT_PAUSE, SHORT_PAUSE_JUNCTIONS
 
 PAUSE = 0  # the number of the pause, as a phone and as a base phone
 UNKNOWN = -1  # a neighbour that could be any phone: the last row of the embeddings
@@ -33,10 +34,10 @@ class Inventory:
         plain = ["", *(base_phones or map(base_phone, phones))]
         self.base_labels = sorted(set(plain))
         self.bases = [self.base_labels.index(label) for label in plain]  # of each phone
+        english = {*phones} - {*ipa_phones(phones)} if multilingual else set()
         members: dict[bool, list[int]] = {}
         for number, label in enumerate(phones, 1):
-            is_english = multilingual and (label in ENGLISH_PHONES or label == SHORT_PAUSE)
-            members.setdefault(is_english, [PAUSE]).append(number)
+            members.setdefault(label in english, [PAUSE]).append(number)
         self.groups = [Group(own, self) for own in members.values() or [[PAUSE]]]
 
     def __len__(self) -> int:

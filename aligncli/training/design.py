@@ -36,7 +36,8 @@ def model_config(design: Design, data: TrainingSet, base: Model | None) -> Model
     if not (phones and spelling == "ipa"):  # which has a nearest phone for any other
         phones |= data.phones(Lexicon(spelling, entries, None, language))
         phones |= set(ARPABET if spelling == "english" else ())
-    if spelling == "ipa" and ENGLISH in _codes(named):
+    codes = _codes(named) if spelling == "ipa" else set()
+    if ENGLISH in codes:
         phones |= {*ENGLISH_PHONES, SHORT_PAUSE}
     return ModelConfig(
         design.encoder,
@@ -45,7 +46,7 @@ def model_config(design: Design, data: TrainingSet, base: Model | None) -> Model
         design.distance,
         entries,
         language=language,
-        languages=sorted(_codes(named)) if spelling == "ipa" else (),
+        languages=sorted(codes),
         origin=design.origin,
     )
 
