@@ -22,6 +22,7 @@ SUBFRAME_RATE = FRAME_RATE * SUBFRAMES
 BLOCK = 20 * FRAME_RATE  # frames of a long recording that share one level
 LONGEST_BLOCK = 2 * BLOCK  # the last block takes what is left, so a sentence is never split
 NEARBY_BLOCKS = 6  # on either side, in which to look for speech: two minutes outlast most intros
+MEL_SCALE, MEL_LEVEL = 4, 3  # a log mel is ln(power / level) / MEL_SCALE + MEL_LEVEL
 _LEVEL_SUBFRAMES = SUBFRAME_RATE // 5
 _CACHED_SUBFRAMES = 2048  # whose spectra a CPU makes at once: with more it waits for memory
 
@@ -142,7 +143,8 @@ class FeatureExtractor(nn.Module):
         return self._compress(power, gain, self._level(power))
 
     def _compress(self, power: torch.Tensor, gain: float, level: torch.Tensor) -> torch.Tensor:
-        return (power * (gain / (level + 1e-12))).add_(self.config.floor).log_().mul_(0.25).add_(3)
+        logs = (power * (gain / (level + 1e-12))).add_(self.config.floor).log_()
+        return logs.mul_(1 / MEL_SCALE).add_(MEL_LEVEL)
 
     def _audible(self, power: torch.Tensor) -> torch.Tensor:
         return power[:, self.config.rumble_bands :].sum(1)
@@ -164,7 +166,7 @@ def _loudness(audible: torch.Tensor) -> np.ndarray:
 
 def to_power(mels: torch.Tensor) -> torch.Tensor:
     """Undo the logarithm and the scaling of `log_mels`."""
-    return (mels - 3).mul_(4).exp_()
+    return (mels - MEL_LEVEL).mul_(MEL_SCALE).exp_()
 
 
 def mean_spectrum(mels: torch.Tensor) -> torch.Tensor:

@@ -9,7 +9,7 @@ from aligncli.text.ipa.arpabet import (
     CONSONANTS,
     TO_IPA,
     VOWELS,
-    base_phone,
+    bare_phone,
     english_phones,
     to_arpabet,
 )
@@ -37,11 +37,11 @@ class PhoneSet(Labelling):
     def __init__(self, phones: Collection[str] | None) -> None:
         """With None, every phone is welcome: that is how training finds its phones."""
         self.phones = None if phones is None else frozenset(phones)
-        bases = {base_phone(phone).upper() for phone in phones or ()}
+        bases = {bare_phone(phone).upper() for phone in phones or ()}
         self.is_arpabet = bases <= {*VOWELS, *CONSONANTS} and not bases.isdisjoint(VOWELS)
         self._by_base: dict[str, str] = {}
         for phone in sorted(phones or (), key=lambda phone: (len(phone), phone)):
-            base = base_phone(phone)
+            base = bare_phone(phone)
             self._by_base.setdefault(base.upper() if self.is_arpabet else base, phone)
 
     def fit(self, pronunciation: Sequence[str]) -> Pronunciation | None:
@@ -61,7 +61,7 @@ class PhoneSet(Labelling):
         for candidate in phone, unicodedata.normalize("NFC", phone):
             if candidate in (self.phones or ()):
                 return candidate
-        bases = base_phone(phone), base_phone(phone).lower()
+        bases = bare_phone(phone), bare_phone(phone).lower()
         return next((self._by_base[base] for base in bases if base in self._by_base), None)
 
 
@@ -108,7 +108,7 @@ class Arpabet(AsWritten):
         super().__init__(phones, symbols, notation)
         if ENGLISH_PHONES.issubset(phones):  # or it trained on no English, and IPA must serve
             for label in ARPABET:
-                self._model_phones[label] = (label if label in phones else base_phone(label),)
+                self._model_phones[label] = (label if label in phones else bare_phone(label),)
 
     def fit(self, pronunciation: Sequence[str]) -> Pronunciation | None:
         if not self._ALL.issuperset(pronunciation):

@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from aligncli.acoustic.features import SUBFRAMES
+from aligncli.acoustic.features import MEL_SCALE, SUBFRAMES
 from aligncli.acoustic.inventory import PAUSE, STATES, Inventory
 from aligncli.matching.graph import SILENCE
 from aligncli.matching.paths import Segments
@@ -37,7 +37,7 @@ class Gaps:
         """With a pause in each gap, and none at such a junction that has no gap."""
         if not self.depths:
             return segments
-        spectra = np.exp(4 * COMPRESSION * mels[:, 2:])
+        spectra = np.exp(MEL_SCALE * COMPRESSION * mels[:, 2:])
         loudness = uniform_filter1d(10 / COMPRESSION * np.log10(spectra.mean(1)), 5)
         words, phones = segments.word_indices.tolist(), segments.phones.tolist()
         times = (segments.edges * SUBFRAMES).tolist()

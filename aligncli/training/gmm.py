@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from aligncli.acoustic.costs import SearchCosts
-from aligncli.acoustic.features import SUBFRAMES
+from aligncli.acoustic.features import MEL_SCALE, SUBFRAMES
 from aligncli.acoustic.inventory import STATES, Inventory, Units
 from aligncli.matching.graph import FIRST_KEY, Graph, build_graph
 from aligncli.matching.scoring import fill_first_columns
@@ -111,7 +111,7 @@ def _statistics(mels: torch.Tensor) -> torch.Tensor:
     """For each frame: 1, its mean-normalised MFCCs with their deltas, and the squares of those."""
     frames = mels.unflatten(0, (-1, SUBFRAMES)).mean(1)
     # A floor 50 dB down, so that a studio's silence is like any other.
-    mfccs = torch.logaddexp(4 * frames, torch.tensor(0.0)) @ _dct(mels.shape[1])
+    mfccs = torch.logaddexp(MEL_SCALE * frames, torch.tensor(0.0)) @ _dct(mels.shape[1])
     deltas = _deltas(mfccs)
     features = torch.cat([mfccs - mfccs.mean(0), deltas, _deltas(deltas)], 1)
     return torch.cat([torch.ones(len(features), 1), features, features.square()], 1)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import grey_closing
 
-from aligncli.acoustic.features import SUBFRAMES
+from aligncli.acoustic.features import MEL_LEVEL, MEL_SCALE, SUBFRAMES
 from aligncli.acoustic.inventory import PAUSE, Inventory
 from aligncli.matching.refinement import shift_edges
 from aligncli.text.ipa import is_voiced, manner
@@ -161,7 +161,7 @@ def _fade(mels: np.ndarray, edge: float, phone: float, pause: float, fade: Fade)
         return _fade(mels, edge - excess, fade.longest, pause + excess, fade) - excess
     first, middle = round(edge - min(phone, FADE_REACH)), round(edge)
     last = max(middle + 1, round(edge + min(pause, FADE_REACH)))
-    power = np.exp(4 * (mels[first:last, fade.first_band :] - 3)).sum(1)
+    power = np.exp(MEL_SCALE * (mels[first:last, fade.first_band :] - MEL_LEVEL)).sum(1)
     # The dips between a creaky voice's pulses are filled, which moves no edge as smoothing would.
     loudness = 10 * np.log10(grey_closing(power, 3))
     peak, background = (
@@ -183,7 +183,7 @@ def _halfway(
     """The shifts of edges that have segments of those lengths on their left and right."""
     rows = np.rint(edges[:, None]).astype(int) + np.arange(-change.reach, change.reach)
     offsets = rows + 0.5 - edges[:, None]
-    spectra = np.exp(4 * change.compression * mels[rows.clip(0, len(mels) - 1)])
+    spectra = np.exp(MEL_SCALE * change.compression * mels[rows.clip(0, len(mels) - 1)])
 
     def side(lengths: np.ndarray, distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Its mean spectrum, and the rows that are not beyond it."""

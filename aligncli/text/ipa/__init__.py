@@ -10,7 +10,7 @@ from aligncli.text.ipa.arpabet import (
     SHORT_PAUSE,
     TO_IPA,
     VOWELS,
-    base_phone,
+    bare_phone,
     english_name,
     is_arpabet_name,
     nearest_arpabet,
@@ -48,7 +48,7 @@ _ENGLISH_STOPS = {"P": "pʰ", "T": "tʰ", "K": "kʰ"}  # unlike the [p t k] of m
 
 def notation_of(symbols: Collection[str]) -> Notation:
     """How a dictionary or a token list writes its phones."""
-    names = [base_phone(symbol).upper() for symbol in symbols if is_arpabet_name(symbol)]
+    names = [bare_phone(symbol).upper() for symbol in symbols if is_arpabet_name(symbol)]
     vowels = [name for name in names if name in (*VOWELS, "AX")]
     is_plausible = all(x.isascii() and x not in ("a", "e", "i", "o", "u") for x in symbols)
     if len(names) > len(symbols) / 2 and vowels and is_plausible:

@@ -45,18 +45,18 @@ _NAMES = _FROM_IPA | {x: phone for phone, names in _OTHER_NAMES.items() for x in
 _STRESS_MARKS = {"ˈ": "1", "ˌ": "2"}
 
 
-def base_phone(phone: str) -> str:
+def bare_phone(phone: str) -> str:
     """Without stress, tone, length and other diacritics."""
     letters = unicodedata.normalize("NFD", phone).replace("c\u0327", "ç")
     if re.match("[0-9]", letters):  # a symbol of X-SAMPA, where any later digit is a tone
-        return letters[0] + base_phone(letters[1:] + " ").strip(": ")
+        return letters[0] + bare_phone(letters[1:] + " ").strip(": ")
     kept = (c for c in letters if unicodedata.category(c) not in ("Mn", "Lm", "Sk", "Nd"))
     return "".join(kept) or phone
 
 
 def english_name(phone: str) -> str | None:
     """The ARPAbet for an English phone in ARPAbet or IPA, with a stress if it implies one."""
-    base = base_phone(phone)
+    base = bare_phone(phone)
     name = _NAMES.get(phone) or _NAMES.get(base) or _NAMES.get(base.upper(), base.upper())
     return name if name in TO_IPA else None
 
@@ -71,7 +71,7 @@ def english_phones(label: str) -> tuple[str, ...]:
     """The label itself if English has that phone or it is not IPA; otherwise the nearest IPA."""
     if english_name(label):
         return (label,)
-    if (base := base_phone(label)) in ("ts", "dz"):  # two phones in English
+    if (base := bare_phone(label)) in ("ts", "dz"):  # two phones in English
         return tuple(base)
     if not (phones := nearest_phones(label, tuple(_FROM_IPA))):
         return (label,)
