@@ -21,7 +21,7 @@ from aligncli.text.languages import find_language
 from aligncli.training.settings import Settings
 from aligncli.training.train import train
 
-EFFORTS = 5, 6  # of a run from nothing, and of a second run that starts from its model
+EFFORTS = 5, 6, 1  # of a run from nothing, and of runs that each start from the model before
 UNUSABLE = "km", "my"  # their pronunciations are too poor to learn from
 # A reader, and the most utterances to take from one speaker: variety matters more than hours.
 SOURCES = {

@@ -55,3 +55,19 @@ def test_a_chapter_is_found_in_its_book(aligner, shared):
     spoken = [word for word in result.words if word.phones and word.index is not None]
     assert len(spoken) == 40
     assert (spoken[0].start, spoken[-1].end) == pytest.approx((0.41, 16.10), abs=0.1)
+
+
+@pytest.mark.parametrize(
+    "name, word, number, start, end",
+    [
+        ("acoustic_corpus.flac", "and", 1, 18.38, 19.41),
+        ("cold_corpus_24bit.wav", "uh", 0, 1.26, 1.69),
+        ("cold_corpus_24bit.wav", "uh", 2, 7.33, 7.87),
+    ],
+)
+def test_a_long_creaky_hesitation_is_not_a_pause(aligner, shared, name, word, number, start, end):
+    """The edges are model-labelled, from a spectrogram."""
+    path = shared / "data" / "field_files" / "spontaneous" / name
+    words = aligner.align(path, path.with_suffix(".lab").read_text()).words
+    found = [x for x in words if x.word == word][number]
+    assert (found.start, found.end) == pytest.approx((start, end), abs=0.15)

@@ -371,7 +371,7 @@ class TestLongRecordings:
             t for name, at in zip(self.ORDER, offsets, strict=False) for t in times(alone[name], at)
         ]
         errors = np.abs(np.subtract(times(result.words), wanted))
-        assert result.status == "ok" and errors.mean() < 0.004 and errors.max() < 0.11
+        assert result.status == "ok" and errors.mean() < 0.004 and errors.max() < 0.1
 
     @pytest.mark.parametrize("repeats", [5, 30])  # within one search, and beyond it
     def test_one_sentence_is_found_among_minutes_of_other_speech(self, aligner, said, repeats):

@@ -1,5 +1,6 @@
 """The confidence model: from how a word fits its frames to the probability that it is right."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -8,33 +9,46 @@ from torch import nn
 
 from aligncli.acoustic.inventory import STATES
 
-FEATURES = 22
+FEATURES = 57
 
 
-class PhoneFits(NamedTuple):
-    """For each phone of some words. All but `frames` are means over its frames."""
+class SegmentFits(NamedTuple):
+    """For each phone, pause and filler of a path. The first three are means over its frames."""
 
-    frames: np.ndarray
     deficit: np.ndarray  # how far its keys score below each frame's best key
     nll: np.ndarray  # the negative log posterior of its base phone
     pause_nll: np.ndarray  # that of a pause, which is high where someone is speaking
+    frames: np.ndarray
+    usual_frames: np.ndarray  # by the duration model
+    start_margin: np.ndarray  # how much less the path would score with that edge far away
+    end_margin: np.ndarray
 
 
-def word_features(
-    phones: PhoneFits, firsts: np.ndarray, pauses: np.ndarray, utterances: np.ndarray, english: bool
-) -> np.ndarray:
-    """[words, FEATURES] for a batch. Words begin at the phones `firsts`.
+class Places(NamedTuple):
+    """Where some words lie among the segments."""
 
-    `pauses` [2, words] are the frames before and after each, or 0 where the text gives a reason to
-    stop. `utterances` [words] ascend. New features go last, because a model reads as many as it
-    learned from.
-    """
+    phones: np.ndarray  # the segments of them all
+    firsts: np.ndarray  # [words] where each begins in `phones`
+    beside: np.ndarray  # [2, words] the segments before and after it, or -1 past its utterance
+    pauses: np.ndarray  # [2, words] frames, or 0 where the text gives a reason to stop
+    utterances: np.ndarray  # [words] ascending
+
+
+def word_features(fits: SegmentFits, places: Places, english: bool) -> np.ndarray:
+    """[words, FEATURES]. New ones go last, because a model reads as many as it learned from."""
+    features = np.r_[_summary(fits, places, english), _details(fits, places)]
+    return np.log1p(features.T.clip(0), dtype=np.float32)
+
+
+def _summary(fits: SegmentFits, places: Places, english: bool) -> np.ndarray:
+    """Of each word as a whole, and of its utterance."""
+    phones, firsts, _, pauses, utterances = places
 
     def total(values: np.ndarray) -> np.ndarray:
         """For each word, the sum over its utterance."""
         return np.bincount(utterances, values)[utterances]
 
-    frames, deficit, nll, pause_nll = phones
+    deficit, nll, pause_nll, frames = (column[phones] for column in fits[:4])
     columns = [
         *(np.ones_like(nll), frames, frames <= STATES, nll, np.exp(-nll), np.exp(-pause_nll)),
         *(deficit * frames, nll * frames, pause_nll * frames),
@@ -63,19 +77,44 @@ def word_features(
         # English's pronunciations are nearer the truth than most, and its phones have fewer rivals.
         np.full(len(firsts), english),
     ]
-    return np.log1p(np.stack(features, 1).clip(0), dtype=np.float32)
+    return np.stack(features)
+
+
+def _details(fits: SegmentFits, places: Places) -> np.ndarray:
+    """Of each word's first, last and worst phones, and of the segments beside it.
+
+    A word that nobody said has to take its frames from those, and leaves them short.
+    """
+    frames = fits.frames.clip(max=100)  # a longer pause says no more
+    margins = fits.start_margin / 20, fits.end_margin / 20
+    table = np.stack([*fits[:3], frames / 3, 2 * frames / fits.usual_frames, *margins])
+    own, firsts = table[:, places.phones], places.firsts
+    # A mean that leans to the worst, since a choice among near equals would make confidence jump.
+    weights = np.exp(fits.nll[places.phones])
+    worst = np.add.reduceat(own * weights, firsts, axis=1) / np.add.reduceat(weights, firsts)
+    beside = [table[:, side] * (side >= 0) for side in places.beside]
+    return np.concatenate([own[:, firsts], own[:, np.append(firsts[1:], 0) - 1], worst, *beside])
 
 
 class ConfidenceModel(nn.Module):
     """Features to log odds: a fixed line in the word's mean NLL, plus a learned correction."""
 
-    def __init__(self, features: int, hidden: int) -> None:
+    def __init__(self, features: int, *hidden: int) -> None:
         super().__init__()
-        self.features = features
-        self.correction = nn.Sequential(
-            nn.Linear(features, hidden), nn.Tanh(), nn.Linear(hidden, 1, False)
-        )
-        nn.init.zeros_(self.correction.get_parameter("2.weight"))
+        self.features, layers = features, list[nn.Module]()
+        for widths in pairwise([features, *hidden]):
+            layers += nn.Linear(*widths), nn.GELU()
+        # The last is bounded, so that the line decides for a word unlike any that it learned from.
+        self.correction = nn.Sequential(*layers[:-1], nn.Tanh(), nn.Linear(hidden[-1], 1, False))
+        nn.init.zeros_(self._output)
+
+    @property
+    def is_calibrated(self) -> bool:
+        return bool(self._output.any())
+
+    @property
+    def _output(self) -> torch.Tensor:
+        return self.correction[-1].get_parameter("weight")
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
         # Training relies on the line before calibration: it gives even odds at an NLL of 4.

@@ -13,19 +13,19 @@ class SearchCosts:
     # cannot last for seconds for free, and a word pays to stray from its neighbours.
     long_pause: float = 70.0  # inside a phrase
     long_pause_after_phrase: float = 8.0
-    long_pause_after_short_word: float = 25.0  # more: "the" or "to" seldom ends a phrase
-    long_pause_gain: float = 0.5  # 0: the lattice has no long pauses
+    long_pause_after_short_word: float = 60.0  # more: "the" or "to" seldom ends a phrase
+    long_pause_gain: float = 1.0  # 0: the lattice has no long pauses
     hurry: float = 4.0  # to leave out a phone's middle state
     # A filler stands for speech that the transcript omits.
     filler: float = 30.0  # to enter one: about the misfit of a short wrong word
     outer_filler: float = 28.0  # less, or a first word would as soon stray into a preamble
     tagged_filler: float = 10.0  # where a tag such as [inaudible] announces it
     filler_frame: float = 2.5  # below the frame's best key, which a right word rarely averages
-    filler_pause: float = 0.55  # or below a pause, so that one filler can span several sentences
+    filler_pause: float = 1.05  # or below a long pause, so that one can span several sentences
     speech_nll: float = 6.0  # of a pause, above which a frame of a filler is speech and not music
     # A skip passes over words that were not spoken.
-    skip: float = 70.0  # more than it costs to squeeze in a word that was swallowed
+    skip: float = 100.0  # more than it costs to squeeze in a word that was swallowed
     skipped_word: float = 1.0
-    # Not costs, but the fewest frames of a phone before a pause, and of one that is hardly heard.
-    final_phone: float = 6.5
-    masked_final_phone: float = 11.0
+    # For the square of a phone's log length's distance from its mean. That is 15 times what the
+    # spread of real lengths gives, because neighbouring frames count the same evidence many times.
+    duration: float = 42.0  # 0: there is no second search

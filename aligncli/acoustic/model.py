@@ -9,6 +9,7 @@ from torch import nn
 
 from aligncli.acoustic.confidence import FEATURES, ConfidenceModel
 from aligncli.acoustic.costs import SearchCosts
+from aligncli.acoustic.durations import DurationModel
 from aligncli.acoustic.encoder import AlignmentEncoder, Distance, EncoderConfig
 from aligncli.acoustic.features import SUBFRAMES, FeatureConfig, FeatureExtractor
 from aligncli.acoustic.inventory import Inventory
@@ -32,7 +33,7 @@ class ModelConfig:
     features: FeatureConfig = FeatureConfig()
     refiner: RefinerConfig = RefinerConfig()
     costs: SearchCosts = SearchCosts()
-    confidence: tuple[int, int] = FEATURES, 24  # the confidence model's inputs and hidden units
+    confidence: Sequence[int] = FEATURES, 48, 32  # the widths of its input and its hidden layers
     mixed_precision: bool = True  # whether its networks may run in bfloat16
     language: str = "en"  # of a transcript that names none
     languages: Sequence[str] = ()  # that it was trained on, where its corpus named them
@@ -51,6 +52,7 @@ class Model(nn.Module):
         self.features = FeatureExtractor(config.features, filterbank)
         self.encoder = AlignmentEncoder(config.encoder, bands, self.inventory)
         self.refiner = Refiner(config.refiner, bands, bases, self.encoder.width)
+        self.durations = DurationModel(len(self.inventory))
         self.confidence = ConfidenceModel(*config.confidence)
         self.receptive_field = (  # frames to either side
             receptive_field(self.encoder.query_stack)

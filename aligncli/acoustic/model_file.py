@@ -31,7 +31,7 @@ _FORMAT_1: Header = {
         "long_pause_after_short_word": 0.0, "long_pause_gain": 0.0,
         "hurry": 4.0, "filler": 40.0, "outer_filler": 30.0, "tagged_filler": 10.0,
         "filler_frame": 2.5, "filler_pause": 0.3, "skip": 40.0, "skipped_word": 1.0,
-        "speech_nll": 2.0, "final_phone": 0.0, "masked_final_phone": 0.0,
+        "speech_nll": 2.0, "duration": 0.0,
     },
     "confidence": (10, 16),
     "mixed_precision": False,
@@ -77,12 +77,20 @@ def _build(stated: Header, weights: Tensors, filterbank: torch.Tensor | None) ->
     config = _whole(ModelConfig, stated | parts)
     if config.distance not in DISTANCES or config.confidence[0] > FEATURES:
         raise ValueError("it asks for what this version does not compute")
-    widest = max(config.encoder.context_width, config.refiner.width, config.refiner.pair_width)
+    widest = max(
+        config.encoder.context_width,
+        config.refiner.width,
+        config.refiner.pair_width,
+        *config.confidence,
+    )
     if widest**2 > sum(weight.numel() for weight in weights.values()):
         raise ValueError("the file is too small for a network of that shape")
     with torch.random.fork_rng([]):  # initialising layers must not move the caller's seed
         model = Model(config, filterbank)
-    model.load_state_dict({"features.filterbank": model.features.filterbank, **weights})
+    if filterbank is None:  # format 1, which had no duration model either
+        own = model.durations.state_dict(prefix="durations.")
+        weights = {"features.filterbank": model.features.filterbank, **own, **weights}
+    model.load_state_dict(weights)
     return model.requires_grad_(False)
 
 

@@ -52,7 +52,7 @@ def assemble(
         for index, word in enumerate(transcript.words)
     ]
     tags = {index for index in range(len(words)) if index not in found}
-    speech = np.concatenate([match.fit.untranscribed for _, match in matches]) & ~in_words
+    speech = np.concatenate([match.fit.untranscribed for _, match in matches]) * ~in_words
     return Alignment(
         tuple(add_other_sounds(words, tags, speech, in_words, loudness, duration)), duration
     )

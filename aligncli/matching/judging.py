@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from aligncli.acoustic.confidence import FEATURES, PhoneFits, word_features
+from aligncli.acoustic.confidence import FEATURES, Places, SegmentFits, word_features
+from aligncli.acoustic.durations import phrase_places
 from aligncli.acoustic.inventory import PAUSE
 from aligncli.acoustic.model import Model
 from aligncli.matching.graph import FILLER
 from aligncli.matching.paths import Segments
+from aligncli.matching.scoring import FrameFits
 from aligncli.matching.words import WordModel
 
 
@@ -21,17 +23,18 @@ class Judgement(NamedTuple):
     words: np.ndarray  # the indices of those that were spoken and have a pronunciation
     features: np.ndarray  # [words, FEATURES]
     confidences: np.ndarray  # [words]
-    untranscribed: np.ndarray  # [frames] whether it is speech in a filler
+    untranscribed: np.ndarray  # [frames] in a filler, how like speech it is: over 1, it is speech
 
 
 def judge(
     model: Model,
     segments: Segments,
     bounds: np.ndarray,
-    fits: np.ndarray,
+    fits: FrameFits,
+    margins: np.ndarray,
     texts: Sequence[Sequence[WordModel]],
 ) -> list[Judgement]:
-    """For utterances in a row, with their `frame_fits`. `bounds` are the edges between them."""
+    """For utterances in a row, with their edges' `margins`. `bounds` are the edges between them."""
     indices, phones, edges = segments
     frames = edges[1:] - edges[:-1]
     distance, deficit, nll, pause_nll = np.add.reduceat(fits, edges[:-1], axis=1) / frames
@@ -43,22 +46,27 @@ def judge(
 
     features = np.zeros((0, FEATURES), np.float32)
     if len(words):
-        starts, ends = edges[spoken[firsts]], edges[spoken[np.append(firsts[1:], 0) - 1] + 1]
-        earliest, latest = edges[bounds[utterances]], edges[bounds[utterances + 1]]
+        outer = np.stack([spoken[firsts], spoken[np.append(firsts[1:], 0) - 1] + 1])  # edges
+        limits = np.stack([bounds[utterances], bounds[utterances + 1]])
+        beside = np.where(outer == limits, -1, [outer[0] - 1, outer[1]])
+        (starts, ends), (earliest, latest) = edges[outer], edges[limits]
         before = starts - np.maximum(np.append(0, ends[:-1]), earliest)
         after = np.minimum(np.append(starts[1:], edges[-1]), latest) - ends
         breaks = np.concatenate(
             [_breaks(text, words[a:b]) for text, (a, b) in zip(texts, shares, strict=True) if b > a]
         )
-        phone_fits = PhoneFits(frames[spoken], deficit[spoken], nll[spoken], pause_nll[spoken])
-        pauses = np.where(breaks.T, 0, [before, after])
-        english = model.inventory.group_of(phones).english
-        features = word_features(phone_fits, firsts, pauses, utterances, english)
+        usual = np.exp(model.durations.means(phones, phrase_places(phones, frames, bounds)))
+        features = word_features(
+            SegmentFits(deficit, nll, pause_nll, frames, usual, margins[:-1], margins[1:]),
+            Places(spoken, firsts, beside, np.where(breaks.T, 0, [before, after]), utterances),
+            model.inventory.group_of(phones).english,
+        )
     odds = model.confidence(torch.from_numpy(features).to(model.device, non_blocking=True))
     confidences = odds.sigmoid().cpu().numpy()
 
     distances, posteriors = distance.clip(0), np.exp(-nll).clip(max=1)
-    untranscribed = (indices == FILLER).repeat(frames) & (fits[3] > model.config.costs.speech_nll)
+    speech = fits.pause_nll / model.config.costs.speech_nll
+    untranscribed = speech * (indices == FILLER).repeat(frames)
     return [
         Judgement(
             distances[first:end],

@@ -1,4 +1,4 @@
-"""Runs the steps that match encoded audio to its words: score, search, refine and judge."""
+"""Runs the steps that match encoded audio to its words: search, resegment, refine and judge."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -18,12 +18,13 @@ from aligncli.matching.graph import Graph, build_graph
 from aligncli.matching.judging import Judgement, judge
 from aligncli.matching.paths import Path
 from aligncli.matching.refinement import refine
+from aligncli.matching.resegmentation import SURE, resegment
 from aligncli.matching.scoring import emission_scores, frame_fits
 from aligncli.matching.skips import settle_skips
 from aligncli.matching.viterbi import viterbi
 from aligncli.matching.words import WordModel, group_of, min_frames
 
-TEXT_DEVIATIONS = 3.0  # above chance, which almost no foreign transcript reaches
+TEXT_DEVIATIONS = 2.5  # above chance, which almost no foreign transcript reaches
 
 
 class Match(NamedTuple):
@@ -99,15 +100,18 @@ class Matcher:
 
         # From here on the utterances are in a row, so that each step is taken once for them all.
         rows, path = np.concatenate([np.arange(*span) for span in spans]), Path.joined(paths)
+        bounds = np.cumsum([0, *(own.opens.sum() for own in paths)])
+        margins = np.full(bounds[-1] + 1, SURE)
+        if costs.duration and not self.prior_weight:  # which would undo what the prior did
+            path, margins = resegment(model, scores, rows, path, bounds)
         segments = indices, phones, edges = path.segments()
-        bounds = np.searchsorted(edges, np.cumsum([0, *(end - start for start, end in spans)]))
         fits = frame_fits(model, scores, units.group, rows, path, self.distance)
         shares = list(pairwise(bounds.tolist()))
         if self.refine:
-            times = refine(model, encoded, rows, segments, bounds, fits[2])
+            times = refine(model, encoded, rows, segments, bounds)
         else:
             times = [edges[first : end + 1] - edges[first] for first, end in shares]
-        judgements = judge(model, segments, bounds, fits, texts)
+        judgements = judge(model, segments, bounds, fits, margins, texts)
         return [
             Match(indices[first:end], phones[first:end], own, judgement)
             for (first, end), own, judgement in zip(shares, times, judgements, strict=True)

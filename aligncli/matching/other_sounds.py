@@ -12,12 +12,13 @@ from aligncli.matching.paths import runs
 
 # A pause holds a noise where it is nearly as loud as the speech, and well above the background.
 BELOW_SPEECH, ABOVE_BACKGROUND = 6.0, 15.0  # decibels
+CLEARLY = 4 / 3  # times as like speech as a frame must be to count as that
 # The rest are frames.
 MIN_NOISE = 12  # a click is shorter
 MAX_NOISE = 300  # in one gap; more is a background, such as music, and stays a pause
 MIN_SPEECH = 4  # a skip leaves less than this behind
 MIN_UNTRANSCRIBED = 6  # of speech; less is a smack of the lips
-MIN_SAID_ALONE = 18  # far from other words; less is a note of music that resembles a vowel
+MIN_SAID_ALONE = 18  # clearly, far from other words; less is a note that resembles a vowel
 BRIDGE = 50  # of quiet, which do not end a sound
 TOUCHING = 3  # between a sound and a word, which are too few to be a pause
 TAG_SPEECH = 200  # that one tag may stand for: a cough or a few inaudible words, not a sentence
@@ -32,12 +33,13 @@ class Sound(NamedTuple):
 def add_other_sounds(
     words: Sequence[AlignedWord],
     tags: Collection[int],
-    speech: np.ndarray,
+    likeness: np.ndarray,
     in_words: np.ndarray,
     loudness: np.ndarray,
     duration: float,
 ) -> Iterator[AlignedWord]:
-    """The words, with each sound in its gap. `speech` and `in_words` mark frames."""
+    """The words, with each sound in its gap. A frame is speech if its `likeness` is over 1."""
+    speech, clear = likeness > 1, likeness > CLEARLY
     pending = _sounds(speech, _loud(loudness, in_words), in_words)[::-1]
     if not (pending or tags):
         yield from words
@@ -52,7 +54,7 @@ def add_other_sounds(
         while pending and (pending[-1].start + pending[-1].end) / 2 < until * FRAME_RATE:
             sounds.append(pending.pop())
         if untimed or sounds:
-            yield from _Gap(free, until, speech, loudness).fill(untimed, tags, sounds)
+            yield from _Gap(free, until, speech, clear, loudness).fill(untimed, tags, sounds)
         if word:
             yield word
             untimed, free = [], word.phones[-1].end
@@ -100,6 +102,7 @@ class _Gap(NamedTuple):
     start: float
     end: float
     speech: np.ndarray
+    clear: np.ndarray
     loudness: np.ndarray
 
     def fill(
@@ -148,7 +151,9 @@ class _Gap(NamedTuple):
 
     def _is_speech(self, sound: Sound) -> bool:
         distance = min(sound.start - self.start * FRAME_RATE, self.end * FRAME_RATE - sound.end)
-        return sound.speech >= (MIN_UNTRANSCRIBED if distance < BRIDGE else MIN_SAID_ALONE)
+        if distance < BRIDGE:
+            return sound.speech >= MIN_UNTRANSCRIBED
+        return self.clear[sound.start : sound.end].sum() >= MIN_SAID_ALONE
 
     def _unnamed(self, sound: Sound) -> AlignedWord | None:
         is_speech = self._is_speech(sound)

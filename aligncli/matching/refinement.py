@@ -7,26 +7,18 @@ import torch
 
 from aligncli.acoustic.inventory import PAUSE
 from aligncli.acoustic.model import Model
-from aligncli.matching.graph import SILENCE
 from aligncli.matching.paths import Segments
 
 MIN_SEGMENT = 0.5  # frames: one row of the spectrogram
-MIN_PAUSE = 10  # frames that a pause keeps: a shorter one ends no phrase
-MASKED_NLL = 1.2  # a posterior of 0.3
 
 
 def refine(
-    model: Model,
-    encoded: torch.Tensor,
-    rows: np.ndarray,
-    segments: Segments,
-    bounds: np.ndarray,
-    nll: np.ndarray,
+    model: Model, encoded: torch.Tensor, rows: np.ndarray, segments: Segments, bounds: np.ndarray
 ) -> list[np.ndarray]:
     """Each utterance's own edges, in fractional frames.
 
     The utterances' `segments` are in a row, `bounds` are the edges between them, and `rows` are
-    their frames' places in `encoded`. `nll` is that of each frame's phone.
+    their frames' places in `encoded`.
     """
     _, phones, edges = segments
     lengths = edges[1:] - edges[:-1]
@@ -36,29 +28,10 @@ def refine(
     logits = model.refiner.logits(model.split(encoded)[1], table[:, 0], bases)
     shifts = model.refiner.median_shift(logits, table[:, 3:]) * (bases != PAUSE).any(1)
     found = shifts.cpu().numpy()
-    found[bounds[1:-1] - 1] = 0
-    found += _final_lengthening(model, segments, found, nll)
     return [
         shift_edges(edges[first : end + 1] - edges[first], found[first : end - 1])
         for first, end in pairwise(bounds.tolist())
     ]
-
-
-def _final_lengthening(
-    model: Model, segments: Segments, shifts: np.ndarray, nll: np.ndarray
-) -> np.ndarray:
-    """What to add to the `shifts` of the inner edges, so that no phone before a pause is short.
-
-    Speakers draw such a phone out, but let it fade. Where noise hides it, the search gives it no
-    time at all. A poor fit shows that, if the pronunciations are as sure as English's.
-    """
-    (indices, phones, edges), costs = segments, model.config.costs
-    lengths = np.diff(edges + np.r_[0, shifts, 0])
-    poor = np.add.reduceat(nll, edges[:-1]) > MASKED_NLL * np.diff(edges)
-    masked = poor[:-1] & model.inventory.group_of(phones).english
-    lacking = np.where(masked, costs.masked_final_phone, costs.final_phone) - lengths[:-1]
-    is_final = (phones[:-1] != PAUSE) & (indices[1:] == SILENCE)
-    return is_final * np.minimum(lacking, lengths[1:] - MIN_PAUSE).clip(0)
 
 
 def shift_edges(edges: np.ndarray, shifts: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The HMM's emission scores, and how well a path's frames fit by them."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -13,6 +14,15 @@ from aligncli.matching.graph import FILLER_KEY, FIRST_KEY, LONG_PAUSE_KEY
 from aligncli.matching.paths import Path
 
 MIN_POSTERIOR = 1e-6  # so that one freak frame cannot condemn a word
+
+
+class FrameFits(NamedTuple):
+    """For each frame of a path. `SegmentFits` has the means of the last three."""
+
+    distance: np.ndarray  # to its key
+    deficit: np.ndarray
+    nll: np.ndarray
+    pause_nll: np.ndarray
 
 
 def emission_scores(
@@ -47,11 +57,8 @@ def frame_fits(
     rows: np.ndarray,
     path: Path,
     distance: Distance,
-) -> np.ndarray:
-    """[4, frames]: each frame's distance to its key, and then the last three of `PhoneFits`.
-
-    `rows` are the places of the path's frames in `scores`.
-    """
+) -> FrameFits:
+    """`rows` are the places of the path's frames in `scores`."""
     chosen = np.zeros((2, len(scores), 1), np.int64)
     chosen[:, rows, 0] = path.keys, group.base_columns[path.phones]
     keys, columns = torch.from_numpy(chosen).to(scores.device, non_blocking=True)
@@ -65,4 +72,4 @@ def frame_fits(
     own_base = likelihoods.mul_(means.index_select(0, columns[:, 0])).sum(1)
     nll = -(torch.stack([own_base, pause]) / every + MIN_POSTERIOR).log()
     distances = own / -model.encoder.temperature(distance)
-    return torch.stack([distances, best - own, *nll]).cpu().numpy()[:, rows]
+    return FrameFits(*torch.stack([distances, best - own, *nll]).cpu().numpy()[:, rows])

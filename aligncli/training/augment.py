@@ -13,10 +13,12 @@ from aligncli.acoustic.inventory import PAUSE
 from aligncli.acoustic.model import Model
 from aligncli.matching.graph import SILENCE
 from aligncli.matching.words import group_of
+from aligncli.text.ipa import manner
 from aligncli.training.backgrounds import Backgrounds
 from aligncli.training.cache import Labels
 from aligncli.training.effects import Effects, decibels
 from aligncli.training.sampling import Labelled, Rng, Sampler, Transcribed
+from aligncli.training.tempo import hesitate, retime
 from aligncli.training.training_set import TrainingSet
 
 OUTSIDE = 9  # frames by which a pause is taken to go on beyond the audio: more than an edge state
@@ -26,6 +28,8 @@ class Augmenter:
     def __init__(self, model: Model, data: TrainingSet, numbers: Sequence[int]) -> None:
         self.features, self.cache = deepcopy(model.features), data.cache
         self.inventory = model.inventory
+        # Only vowels: a held nasal is too like a note of music.
+        self.can_hold = np.array([manner(label) == "vowel" for label in self.inventory.labels])
         self.effects = Effects(self.features)
         self.backgrounds = Backgrounds(self.features, self.effects, data, numbers)
 
@@ -57,9 +61,8 @@ class Augmenter:
 
     def vary(self, mels: torch.Tensor, labels: Labels, rng: Rng) -> Labelled:
         """Another tempo, extent, voice, room and channel."""
+        mels, labels = self.retimed(mels, labels, rng)
         edges, margins = labels.edges, (0, 0)
-        if rng.random() < 0.5:
-            mels, edges = retime(mels, edges, rng)
         frames, extent = len(mels) // SUBFRAMES, rng.random()
         if extent < 0.3:
             start, end = _some_words(labels, edges, rng) if extent < 0.1 else _any_part(frames, rng)
@@ -69,6 +72,13 @@ class Augmenter:
             margins = int(rng.integers(2 * FRAME_RATE)), int(rng.integers(2 * FRAME_RATE))
             edges = np.r_[-OUTSIDE, edges[1:-1] + margins[0], edges[-1] + sum(margins) + OUTSIDE]
         return Labelled(self.degrade(mels, rng, margins), replace(labels, edges=edges))
+
+    def retimed(self, mels: torch.Tensor, labels: Labels, rng: Rng) -> Labelled:
+        if rng.random() < 0.5:
+            mels, labels = retime(mels, labels, rng)
+        while rng.random() < 0.25:
+            mels, labels = hesitate(mels, labels, self.can_hold, rng)
+        return Labelled(mels, labels)
 
     def revoice(self, mels: torch.Tensor, rng: Rng) -> torch.Tensor:
         """Only changes that hide no sound."""
@@ -81,6 +91,8 @@ class Augmenter:
         effects, power = self.effects, self._voice(mels, rng)
         if rng.random() < 0.03:
             power = effects.whisper(power, rng)
+        if rng.random() < 0.1:
+            power = effects.fade(power, rng)
         level, (before, after) = power.mean(), (SUBFRAMES * margin for margin in margins)
         power = torch.nn.functional.pad(power, (0, 0, before, after))
         if rng.random() < 0.2:
@@ -134,19 +146,6 @@ class Augmenter:
         """In a long recording, something louder nearby can set the level."""
         gain = decibels(-rng.triangular(0, 0, 32)) if rng.random() < 0.2 else 1.0
         return self.features.log_mels(power, float(gain))
-
-
-def retime(mels: torch.Tensor, edges: np.ndarray, rng: Rng) -> tuple[torch.Tensor, np.ndarray]:
-    """Another tempo, with a long phone drawn out here and there as people do when they hesitate."""
-    lengths = np.diff(edges)
-    held = (lengths > 7) & (lengths < 30) & (rng.random(len(lengths)) < 0.04)
-    drawn_out = np.where(held, 1.5 * 5 ** rng.random(len(held)) ** 2, 1)
-    moved = np.append(0, (lengths * np.exp(rng.uniform(-0.35, 0.25)) * drawn_out).cumsum())
-    middles = np.arange(max(1, round(moved[-1])) * SUBFRAMES) + 0.5
-    source = np.interp(middles, moved * SUBFRAMES, edges * SUBFRAMES) - 0.5
-    before = torch.from_numpy(source.clip(0, len(mels) - 1.001)).float()
-    rows = before.long().clamp(max=len(mels) - 2)
-    return mels[rows].lerp_(mels[rows + 1], (before - rows)[:, None]), moved
 
 
 def _any_part(frames: int, rng: Rng) -> tuple[int, int]:

@@ -21,15 +21,15 @@ from aligncli.training.training_set import TrainingSet
 MISPLACED, SWALLOWED = 25, 5
 # The weight of a squared change in the parameters, in words. A model that has been calibrated
 # already learned from far more than a user's corpus adds, so it is held firmly.
-STIFFNESS, CALIBRATED_STIFFNESS = 0.3, 20.0
-STIFFNESS_PER_WORD = 1e-4  # or many trials would teach it the planted faults' own quirks
+STIFFNESS, CALIBRATED_STIFFNESS = 5.0, 40.0
 
 
 def calibrate(
     model: Model, data: TrainingSet, augmenter: Augmenter, numbers: Sequence[int], batches: int
 ) -> None:
     """`numbers` are labelled examples. The trials grow with the `batches` that were trained on."""
-    seed, cache, trials = data.settings.seed, data.cache, 20 + batches // 3
+    seed, cache = data.settings.seed, data.cache
+    trials = 20 + int(batches * np.clip(batches / 8000, 1 / 3, 2))  # a long run can afford more
     chosen = np.random.default_rng(seed).choice(numbers, trials)
     planters: dict[int, Planter] = {}
     for own in augmenter.by_group(chosen.tolist()):
@@ -81,10 +81,8 @@ def _outcomes(match: Match, trial: Trial) -> tuple[np.ndarray, np.ndarray]:
 def _fit(start: ConfidenceModel, features: torch.Tensor, right: torch.Tensor) -> ConfidenceModel:
     """Logistic loss, by L-BFGS."""
     fitted = deepcopy(start).requires_grad_(True)
-    calibrated = bool(fitted.correction.get_parameter("2.weight").any())
-    centres = [parameter.detach() * calibrated for parameter in fitted.parameters()]
-    least = CALIBRATED_STIFFNESS if calibrated else STIFFNESS
-    stiffness = max(least, STIFFNESS_PER_WORD * len(right))
+    centres = [parameter.detach() * start.is_calibrated for parameter in fitted.parameters()]
+    stiffness = CALIBRATED_STIFFNESS if start.is_calibrated else STIFFNESS
     search = torch.optim.LBFGS(fitted.parameters(), max_iter=300, line_search_fn="strong_wolfe")
 
     def loss() -> torch.Tensor:

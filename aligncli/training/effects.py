@@ -64,6 +64,12 @@ class Effects:
         tilt = 1 / (1 + (rng.uniform(600, 1500) / self.hertz) ** 3)
         return envelope * self.white(len(power), rng) * torch.from_numpy(tilt).float()
 
+    def fade(self, power: torch.Tensor, rng: Rng) -> torch.Tensor:
+        """A speaker who trails off or turns away, so that some words are far softer than others."""
+        knots = 2 + len(power) // int(rng.uniform(0.4, 1.5) * SUBFRAME_RATE)
+        drops = torch.from_numpy(rng.uniform(-18, 12, (knots, 1)).clip(max=0)).float()
+        return power * 10 ** (stretch(drops - drops.max(), len(power)) / 10)
+
     def reverberate(self, power: torch.Tensor, rng: Rng) -> torch.Tensor:
         """From an office to a church."""
         seconds = rng.uniform(0.15, 0.8) if rng.random() < 0.75 else rng.uniform(0.8, 2.5)

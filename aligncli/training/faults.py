@@ -12,20 +12,21 @@ from aligncli.acoustic.features import FRAME_RATE, SUBFRAMES
 from aligncli.acoustic.inventory import Inventory
 from aligncli.matching.graph import SHORT_WORD
 from aligncli.matching.words import WordModel, min_frames
-from aligncli.training.augment import Augmenter, retime
+from aligncli.training.augment import Augmenter
 from aligncli.training.cache import Labels
 from aligncli.training.sampling import Rng
+from aligncli.training.tempo import slur
 
 PLANTED = -1  # the source of a word that nobody said
 
 # Confidence is a probability for corpora that are about this bad.
-WRONG_WORDS = 0.05  # of the words; the rest are shares of the utterances
-FOREIGN = 0.03  # wrong throughout
-ADDED, DROPPED = 0.02, 0.1  # one short word
+WRONG_WORDS = 0.03  # of the words; the rest are shares of the utterances
+FOREIGN, MISREAD = 0.025, 0.015  # with every word wrong, or every third phone
+ADDED, DROPPED = 0.2, 0.1  # one short word
 SPEECHLESS = 0.2  # one to three words, for a take in which nobody speaks
 STRAY = 0.08  # a word at each end that was never said, with background for it to stray into
 # What is no fault, and must not pass for one.
-DEGRADED, RETIMED, CITATION_ONLY, EXCERPT = 0.45, 0.5, 0.2, 0.1
+DEGRADED, SLURRED, CITATION_ONLY, EXCERPT = 0.45, 0.3, 0.2, 0.1
 
 
 class Trial(NamedTuple):
@@ -55,9 +56,9 @@ class Planter:
             mels = self.augmenter.speechless(int(rng.integers(FRAME_RATE, 4 * FRAME_RATE)), rng)
             words = [WordModel(_any(self.words, rng).variants) for _ in range(rng.integers(1, 4))]
             return Trial(mels, labels, words, [PLANTED] * len(words), exact)
-        if rng.random() < RETIMED:
-            mels, edges = retime(mels, labels.edges, rng)
-            labels = replace(labels, edges=edges)
+        if rng.random() < SLURRED:
+            mels, labels = slur(mels, labels, rng)
+        mels, labels = self.augmenter.retimed(mels, labels, rng)
         words, sources = self._misspelt(said, rng)
         if kind < SPEECHLESS + STRAY:
             margins = int(rng.integers(50, 400)), int(rng.integers(50, 400))
@@ -72,12 +73,16 @@ class Planter:
                 exact,
             )
         change = self.augmenter.degrade if rng.random() < DEGRADED else self.augmenter.revoice
-        trial = Trial(change(mels, rng), labels, words, sources)
+        # Left to itself, the search would skip a text that is mostly wrong, and judge none of it.
+        is_forced = exact and sources.count(PLANTED) > len(sources) / 2
+        trial = Trial(change(mels, rng), labels, words, sources, is_forced)
         return _excerpt(trial, rng) if rng.random() < EXCERPT else self._miscounted(trial, rng)
 
     def _misspelt(self, said: list[WordModel], rng: Rng) -> tuple[list[WordModel], list[int]]:
-        share = 1 if rng.random() < FOREIGN else WRONG_WORDS
-        words = [self._other(w, rng) if w.variants and rng.random() < share else w for w in said]
+        kind = rng.random()
+        share = 1 if kind < FOREIGN + MISREAD else WRONG_WORDS
+        change = self._misread if kind < MISREAD else self._other
+        words = [change(w, rng) if w.variants and rng.random() < share else w for w in said]
         sources = [at if word is said[at] else PLANTED for at, word in enumerate(words)]
         if rng.random() < CITATION_ONLY:  # as a TTS front end's tokens are
             words = [word._replace(variants=word.variants[:1]) for word in words]
@@ -87,7 +92,15 @@ class Planter:
         """Of about the same length, and no homophone."""
         length = len(word.variants[0])
         others = self.by_length.get(length + int(rng.integers(-1, 2))) or self.by_length[length]
-        other = word._replace(variants=others[rng.integers(len(others))])
+        return self._unless_alike(word, word._replace(variants=others[rng.integers(len(others))]))
+
+    def _misread(self, word: WordModel, rng: Rng) -> WordModel:
+        phones = list(word.variants[0])
+        for at in range(int(rng.integers(3)), len(phones), 3):
+            phones[at] = int(rng.choice(_any(self.words, rng).variants[0]))
+        return self._unless_alike(word, word._replace(variants=(tuple(phones),)))
+
+    def _unless_alike(self, word: WordModel, other: WordModel) -> WordModel:
         return word if self._pronunciations(word) & self._pronunciations(other) else other
 
     def _pronunciations(self, word: WordModel) -> set[tuple[int, ...]]:

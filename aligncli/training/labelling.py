@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
+from aligncli.acoustic.durations import phrase_places
 from aligncli.acoustic.inventory import PAUSE
+from aligncli.acoustic.model import Model
 from aligncli.matching.graph import SILENCE
 from aligncli.matching.matcher import Match, Matcher
 from aligncli.matching.paths import Segments
@@ -17,6 +19,7 @@ from aligncli.training.training_set import TrainingSet
 
 MIN_CONFIDENCE = 0.2  # of a word to learn from: low, since hard words teach the most
 MIN_TRUSTED_SHARE = 0.5  # of an example's words, below which its transcript is probably wrong
+DURATION_EXAMPLES = 30_000
 
 Labeller = Callable[[Example, Match], Labels]
 
@@ -53,6 +56,16 @@ def landmark_labels(match: Match, mels: np.ndarray, landmarks: Landmarks, gaps: 
     trusted = (words == SILENCE) | np.isin(words, confident)
     placed = trusted[:-1] & trusted[1:] & ((phones[:-1] != PAUSE) | (phones[1:] != PAUSE))
     return Labels(words, phones, edges, trusted, placed)
+
+
+def learn_durations(model: Model, cache: FeatureCache, numbers: Sequence[int]) -> None:
+    """From the trusted phones of those labelled examples, or of enough of them."""
+    columns = []
+    for labels in map(cache.labels, numbers[:: 1 + len(numbers) // DURATION_EXAMPLES]):
+        phones, frames = labels.phones, np.diff(labels.edges)
+        places = phrase_places(phones, frames, np.array([0, len(phones)]))
+        columns.append([x[labels.trusted & (phones != PAUSE)] for x in (phones, places, frames)])
+    model.durations.fit(*map(np.concatenate, zip(*columns, strict=True)))
 
 
 def believed(cache: FeatureCache, numbers: Iterable[int]) -> list[int]:

@@ -6,6 +6,7 @@ from itertools import chain
 import numpy as np
 import torch
 
+from aligncli.acoustic.durations import frame_states
 from aligncli.acoustic.encoder import Distance
 from aligncli.acoustic.features import SUBFRAMES
 from aligncli.acoustic.inventory import PAUSE, STATES, Units
@@ -21,7 +22,6 @@ from aligncli.training.gaps import SHORT_PAUSE_FRAMES
 from aligncli.training.gmm import COSTS, GMM, key_posteriors
 from aligncli.training.sampling import Labelled, Rng, Transcribed
 
-EDGE_STATE = 3.0  # frames that a phone's first and last state take at most
 SEARCH_ERROR = 1.2  # frames by which the search misses a boundary, on average
 BOUNDARY_WEIGHT = 0.5  # of the refiner's loss, which also shapes the queries that it reads
 PRIOR_WEIGHT = 1.0  # as published
@@ -139,9 +139,5 @@ def _frame_keys(labels: Labels, frames: int, units: Units) -> np.ndarray:
     if units.radius:
         for word in np.unique(indices[indices >= 0]):
             numbers[indices == word] = units.of(labels.phones[indices == word].tolist())
-    middles = np.arange(frames) + 0.5
-    segments = (np.searchsorted(labels.edges, middles) - 1).clip(0, len(numbers) - 1)
-    start, end = labels.edges[segments], labels.edges[segments + 1]
-    edge = np.minimum((end - start) / STATES, EDGE_STATE)
-    states = (middles > start + edge).astype(np.int64) + (middles > end - edge)
+    segments, states = frame_states(labels.edges, frames)
     return np.where(labels.trusted[segments], numbers[segments] * STATES + states, -1)

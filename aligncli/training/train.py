@@ -24,7 +24,7 @@ from aligncli.training.cache import Example
 from aligncli.training.calibration import calibrate
 from aligncli.training.design import Design, model_config
 from aligncli.training.gmm import GMM
-from aligncli.training.labelling import believed, label
+from aligncli.training.labelling import believed, label, learn_durations
 from aligncli.training.losses import forward_sum_loss, label_loss, warm_start_loss
 from aligncli.training.pieces import ends
 from aligncli.training.settings import Settings
@@ -134,6 +134,7 @@ def _self_train(
     for share, numbers, matcher in rounds:
         if not trainer.is_ahead:
             label(data, matcher, numbers)
+            learn_durations(trainer.model, data.cache, numbers)
         trusted = believed(data.cache, numbers)
         trainer.run_stage(share, rates, augmenter.labelled(trusted or numbers), label_loss)
     calibrate(trainer.model, data, augmenter, trusted or numbers, trainer.batches)

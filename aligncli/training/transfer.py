@@ -54,6 +54,7 @@ def transfer(base: Model, config: ModelConfig) -> tuple[Model, float]:
     own = {
         "encoder.base_embedding": by_base @ embeddings,
         "encoder.phone_embedding": (mixture - by_base[model.encoder.bases]) @ embeddings,
+        "durations.by_phone": mixture[:-1, :-1] @ base.durations.by_phone,
         "refiner.before": by_base[:-1, :-1] @ refiner.before[encoder.bases[:-1]],
         "refiner.after": by_base[:-1, :-1] @ refiner.after[encoder.bases[:-1]],
     }

@@ -6,8 +6,10 @@ import torch
 
 from aligncli.acoustic.costs import SearchCosts
 from aligncli.acoustic.inventory import PAUSE, STATES, Inventory, Units
+from aligncli.alignment import UNTRANSCRIBED, AlignedWord, Phone
 from aligncli.matching.anchors import _longest_rising, find_anchors
 from aligncli.matching.graph import FILLER_KEY, FIRST_KEY, SILENCE, build_graph
+from aligncli.matching.other_sounds import add_other_sounds
 from aligncli.matching.refinement import MIN_SEGMENT, shift_edges
 from aligncli.matching.viterbi import NoPathError, viterbi
 from aligncli.matching.words import WordModel
@@ -121,3 +123,13 @@ def test_moved_edges_keep_their_order_and_their_ends():
         18,
         30,
     ]
+
+
+@pytest.mark.parametrize(
+    "start, likeness, is_speech", [(200, 1.2, False), (200, 1.5, True), (60, 1.2, True)]
+)
+def test_a_sound_far_from_any_word_must_be_clearly_speech(start, likeness, is_speech):
+    word, frames = AlignedWord("a", 0, (0, 1), (Phone("AH0", 0, 0.5),), 1, 1), np.arange(400)
+    sound = likeness * (frames >= start) * (frames < start + 40)
+    words = add_other_sounds([word], (), sound, frames < 50, np.zeros(400), 4.0)
+    assert (UNTRANSCRIBED in [x.word for x in words]) == is_speech

@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+from functools import partial
 
 import numpy as np
 import pytest
@@ -17,12 +18,12 @@ from aligncli.matching.graph import SILENCE
 from aligncli.matching.paths import Segments
 from aligncli.runs import workers
 from aligncli.text.ipa import ENGLISH_PHONES, SHORT_PAUSE
-from aligncli.training.augment import retime
-from aligncli.training.cache import cache_folder
+from aligncli.training.cache import Labels, cache_folder
 from aligncli.training.gaps import Gaps
 from aligncli.training.landmarks import Landmarks
 from aligncli.training.parallel import WORTH_FORKING, parallel_map
 from aligncli.training.settings import Settings
+from aligncli.training.tempo import hesitate, retime, slur
 from aligncli.training.train import train
 
 BRIEFLY = "--effort", 0.05
@@ -71,12 +72,19 @@ def test_a_glottal_stop_between_english_words_is_a_pause(found):
     assert edges(stopped, [vowel, nasal]) == edges(stopped, [vowel, vowel], (0, 0)) == found
 
 
-def test_retiming_moves_the_edges_with_the_sounds():
+@pytest.mark.parametrize("change", [retime, slur, partial(hesitate, can_hold=np.ones(2, bool))])
+def test_retiming_moves_the_edges_with_the_sounds(change):
     edges = np.append(0, np.random.default_rng(0).integers(3, 25, 60).cumsum())
-    mels = torch.arange(60.0).repeat_interleave(torch.from_numpy(2 * np.diff(edges)))[:, None]
+    labels = Labels(
+        np.arange(60) // 5, np.ones(60, int), edges, np.ones(60, bool), np.ones(59, bool)
+    )
+    mels = torch.eye(60).repeat_interleave(torch.from_numpy(2 * np.diff(edges)), 0) * 3
     for seed in range(10):
-        changed, moved = retime(mels, edges, np.random.default_rng(seed))
-        assert changed[(moved[:-1] + moved[1:]).astype(int), 0].tolist() == list(range(60))
+        changed, moved = change(mels, labels, rng=np.random.default_rng(seed))
+        assert len(changed) == 2 * round(moved.edges[-1]) != len(mels)
+        heard = np.flatnonzero(np.diff(moved.edges) > 1.5)
+        middles = (moved.edges[:-1] + moved.edges[1:]).astype(int)[heard]
+        assert len(heard) > 50 and changed[middles].argmax(1).tolist() == heard.tolist()
 
 
 def test_an_interrupted_run_resumes_to_the_same_model_on_any_number_of_cores(
