@@ -25,10 +25,10 @@ def cases(shared, tmp_path_factory):
 @pytest.mark.parametrize(
     "case, distance, phones, words",
     [
-        ("clean", "l2", 8.9, 12.7),
-        ("clean", "cosine", 9.0, 13.1),
-        ("noisy", "l2", 10.6, 15.2),
-        ("telephone", "l2", 9.0, 12.8),
+        ("clean", "l2", 8.8, 12.5),
+        ("clean", "cosine", 8.8, 12.5),
+        ("noisy", "l2", 10.1, 14.2),
+        ("telephone", "l2", 9.1, 12.8),
     ],
 )
 def test_mean_error(cli, shared, cases, tmp_path, case, distance, phones, words):

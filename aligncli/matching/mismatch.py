@@ -7,7 +7,7 @@ from aligncli.errors import InputError
 from aligncli.text import Word
 
 # Trusted words must make up one or the other. Right transcripts in noise stay above these.
-MIN_SHARE_OF_TEXT, MIN_SHARE_OF_SPEECH = 0.45, 0.6
+MIN_SHARE_OF_TEXT, MIN_SHARE_OF_SPEECH = 0.3, 0.6
 MIN_DOUBTFUL_WORDS = 3  # fewer are simply wrong words
 
 
