@@ -30,7 +30,7 @@ def resegment(
     `rows` are the places of the path's frames in `scores`.
     """
     indices, phones, edges = path.segments()
-    keys = path.keys[edges[:-1]].astype(np.int64)
+    keys = path.keys[edges[:-1]]
     has_states = keys >= FIRST_KEY
     keys -= (keys - FIRST_KEY) % STATES * has_states
     columns = keys[:, None] + np.arange(STATES) * has_states[:, None]

@@ -72,8 +72,10 @@ def test_a_glottal_stop_between_english_words_is_a_pause(found):
     assert edges(stopped, [vowel, nasal]) == edges(stopped, [vowel, vowel], (0, 0)) == found
 
 
-@pytest.mark.parametrize("change", [retime, slur, partial(hesitate, can_hold=np.ones(2, bool))])
-def test_retiming_moves_the_edges_with_the_sounds(change):
+@pytest.mark.parametrize(
+    "change, kept", [(retime, 60), (slur, 51), (partial(hesitate, can_hold=np.ones(2, bool)), 60)]
+)
+def test_retiming_moves_the_edges_with_the_sounds(change, kept):
     edges = np.append(0, np.random.default_rng(0).integers(3, 25, 60).cumsum())
     labels = Labels(
         np.arange(60) // 5, np.ones(60, int), edges, np.ones(60, bool), np.ones(59, bool)
@@ -84,7 +86,7 @@ def test_retiming_moves_the_edges_with_the_sounds(change):
         assert len(changed) == 2 * round(moved.edges[-1]) != len(mels)
         heard = np.flatnonzero(np.diff(moved.edges) > 1.5)
         middles = (moved.edges[:-1] + moved.edges[1:]).astype(int)[heard]
-        assert len(heard) > 50 and changed[middles].argmax(1).tolist() == heard.tolist()
+        assert len(heard) >= kept and changed[middles].argmax(1).tolist() == heard.tolist()
 
 
 def test_an_interrupted_run_resumes_to_the_same_model_on_any_number_of_cores(
